@@ -11,10 +11,10 @@ ROOT = Path(workflow.snakefile).parent  # not its basedir, which is elsewhere wh
 sys.path.insert(0, str(ROOT / "workflow"))  # a checkout runs its own library, whatever is installed
 
 from finsilico.errors import STOPPED, InputError
-from finsilico.launch import RUN, Launcher
-from finsilico.session import Session
-from finsilico.study.load import recording_files
-from finsilico.study.run import load_run, one_of
+from finsilico.pipeline.launch import RUN, Launcher
+from finsilico.pipeline.session import Session
+from finsilico.io.study import recording_files
+from finsilico.pipeline.scope import load_run, one_of
 
 
 configfile: str(ROOT / "config" / "config.yaml")
@@ -27,6 +27,7 @@ except InputError as error:
 
 CONFIG, SEED = SCOPE.config, SCOPE.config.seed
 STUDIES, SWIMMING, LARVAL, EXPERIMENTS = SCOPE.studies, SCOPE.swimming, SCOPE.larval, SCOPE.experiments
+CLASSIFIED = [name for name, study in LARVAL.items() if study.classify]
 ENVIRONMENT = str(ROOT / "envs" / "finsilico.yaml")
 TARGETS = []
 DEPLOYED = "conda" in map(str, workflow.deployment_settings.deployment_method)

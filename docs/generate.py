@@ -15,11 +15,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from finsilico.config.experiment import ExperimentFile
+from finsilico.config.recording import Recording, TrackingSettings
+from finsilico.config.run import Config
+from finsilico.config.study import LarvalFile, Plate, PlateSettings, SwimmingFile
 from finsilico.models import parameters
-from finsilico.study.config import Config
-from finsilico.study.experiment import ExperimentFile
-from finsilico.study.recording import Recording, TrackingSettings
-from finsilico.study.schema import LarvalFile, Plate, PlateSettings, SwimmingFile
 
 DOCS = Path(__file__).parent
 GRAPH = re.compile("```mermaid\n.*?```", re.DOTALL)

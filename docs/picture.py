@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
-from finsilico.figures.likeness import draw_tracks
-from finsilico.figures.style import panels
-from finsilico.tracks import read_tracks
+from finsilico.core.tracks import read_tracks
+from finsilico.report.figures.likeness import draw_tracks
+from finsilico.report.figures.style import panels
 
 FOLDERS = {"recorded": "tracks", "refined": "twins/refined", "published": "twins/published"}
 

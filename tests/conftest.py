@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-from finsilico.shipped import ROOT
+from finsilico.core.shipped import ROOT
 
 settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("quick")

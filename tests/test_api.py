@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from finsilico import api
+from finsilico.core.shipped import ROOT
 from finsilico.errors import InputError
-from finsilico.shipped import ROOT
 
 
 def test_saved_virtual_trials_load_again_as_a_study_and_measure_the_same(tmp_path):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from finsilico.shipped import ROOT
+from finsilico.core.shipped import ROOT
 
 LIBRARY = ROOT / "workflow" / "finsilico"
 ARCHITECTURE = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
@@ -58,11 +58,11 @@ def recipe(heading):
 
 USE = """
 from pathlib import Path
-from finsilico.formats.registry import read, recognise
+from finsilico.io.registry import read, recognise
 from finsilico.measures.catalog import find_measure
 from finsilico.measures.scores import by_fish, score
-from finsilico.arenas import Box
-from finsilico.tracks import Scene, Tracks
+from finsilico.core.arenas import Box
+from finsilico.core.tracks import Scene, Tracks
 
 raw = read(recognise(Path("track.myt")), Path("track.myt"))
 scores = by_fish(score(Tracks(raw.positions[None], 5, Scene(arena=Box(size=(300, 10))))))

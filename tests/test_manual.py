@@ -9,7 +9,7 @@ import yaml
 
 from docs import generate
 from finsilico import __version__
-from finsilico.shipped import ROOT
+from finsilico.core.shipped import ROOT
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("config/*.md"), *ROOT.glob("resources/**/*.md")]
 STALE = "Run `python docs/generate.py`."

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from finsilico.calibration.published import calibrate, fit_published
-from finsilico.kinematics import kinematics_of
+from finsilico.config.fitting import CalibrationSettings
+from finsilico.fitting.kinematics import kinematics_of
+from finsilico.fitting.published.fit import calibrate, fit_published
 from finsilico.models.parameters import school
 from finsilico.models.seeds import tank_keys
 from finsilico.models.simulate import Trial, simulate
-from finsilico.study.fitting import CalibrationSettings
-from tests.calibration.truth import GROUP, PLANAR, SPATIAL, TANK, true_states
+from tests.fitting.truth import GROUP, PLANAR, SPATIAL, TANK, true_states
 
 
 def simulated(scene, duration, fps, tanks=1):

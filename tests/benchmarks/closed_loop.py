@@ -17,20 +17,20 @@ import pandas as pd
 from scipy import stats
 
 from finsilico import api
-from finsilico.arenas import Circle
-from finsilico.calibration.catalogue import Catalogue, Entry, write_parameters
-from finsilico.experiments.engine import Source, run_scenarios
-from finsilico.experiments.sample_size import textbook_size
+from finsilico.config.experiment import Swept
+from finsilico.config.scenario import Scenario
+from finsilico.core.arenas import Circle
+from finsilico.core.tracks import Scene, Tracks
+from finsilico.fitting.catalogue import Catalogue, FittedRecording, write_parameters
 from finsilico.measures.scores import by_tank, score
 from finsilico.models.parameters import school
 from finsilico.models.seeds import stream
 from finsilico.models.simulate import Trial, simulate
+from finsilico.power.sample_size import textbook_size
 from finsilico.stats.contrasts import dunnett_p
-from finsilico.study.experiment import Swept
-from finsilico.study.pilot import Pilot
-from finsilico.study.scenario import Scenario
 from finsilico.tables import write_table
-from finsilico.tracks import Scene, Tracks
+from finsilico.virtual.engine import Source, run_scenarios
+from finsilico.virtual.pilot import Pilot
 
 RADIUS, DURATION, FPS = 15.0, 60.0, 10.0
 SCENE = Scene(arena=Circle(diameter=2 * RADIUS))
@@ -89,7 +89,7 @@ def calibrated(tracks, folder, effort):
         write_table(measures.assign(recording=np.array(names)[measures["replicate"]]), source.recorded)
         fits = [api.fit(Tracks(one[None], FPS, SCENE), effort=effort) for one in tracks.positions]
         table = pd.concat(fit.parameters.assign(recording=name) for name, fit in zip(names, fits, strict=True))
-        entries = dict.fromkeys(names, Entry(scene=SCENE, duration=DURATION, fps=FPS))
+        entries = dict.fromkeys(names, FittedRecording(scene=SCENE, duration=DURATION, fps=FPS))
         write_parameters(table, Catalogue(simulated=True, recordings=entries), source.parameters)
     return source
 

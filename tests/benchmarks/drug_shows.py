@@ -6,11 +6,11 @@ python tests/benchmarks/drug_shows.py results/STUDY
 import sys
 from pathlib import Path
 
+from finsilico.config.analysis import MeasureSettings
+from finsilico.core.tracks import read_tracks
+from finsilico.fitting.twins import twins_of
 from finsilico.measures.scores import by_fish, score
 from finsilico.models.estimates import read_estimates
-from finsilico.study.analysis import MeasureSettings
-from finsilico.tracks import read_tracks
-from finsilico.twins import twins_of
 
 MEASURES = ["freezing_share", "treated_distance"]
 

@@ -12,16 +12,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from finsilico.core.tracks import read_tracks
+from finsilico.fitting.refined.fit import refine
+from finsilico.fitting.refined.likeness import distances, recorded_values, twin_values
+from finsilico.fitting.refined.search import TOLERANCE
+from finsilico.fitting.refined.space import priors
+from finsilico.fitting.refined.target import Target
+from finsilico.fitting.twins import twins_of
 from finsilico.models.estimates import estimates_table, school_of
 from finsilico.models.seeds import tank_keys
 from finsilico.models.simulate import Trial, summarise
-from finsilico.refinement.fit import refine
-from finsilico.refinement.likeness import distances, recorded_values, twin_values
-from finsilico.refinement.search import TOLERANCE
-from finsilico.refinement.space import priors
-from finsilico.refinement.target import Target
-from finsilico.tracks import read_tracks
-from finsilico.twins import twins_of
 
 BLOCK = 30.0
 TERMS = {

@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from finsilico.larvae.simulate import STRAINS, simulate_plate, write_plate
-from finsilico.shipped import ROOT
-from finsilico.study.larvae import LarvalSettings
+from finsilico.config.larvae import LarvalSettings
+from finsilico.core.shipped import ROOT
+from finsilico.virtual.larvae import STRAINS, simulate_plate, write_plate
 
 SCHEDULE = {"lights_on": [60, 3660, 7260], "lights_off": [1860, 5460, 9060]}  # three trials of 30 min each
 SECONDS = 10_860

@@ -22,7 +22,7 @@ def write_tracks(format, file):
     import pyarrow as pa
     from pyarrow import csv
 
-    from tests.formats.exports import deeplabcut_table, long_table
+    from tests.io.exports import deeplabcut_table, long_table
 
     random = np.random.default_rng(0)
     heading = random.normal(0, 0.1, (FISH, FPS * SECONDS)).cumsum(axis=1)

@@ -9,10 +9,10 @@ import time
 
 import numpy as np
 
-from finsilico.experiments.engine import Source, run_scenarios
-from finsilico.study.experiment import POPULATIONS, Swept
-from finsilico.study.pilot import Pilot
-from finsilico.study.scenario import Scenario
+from finsilico.config.experiment import POPULATIONS, Swept
+from finsilico.config.scenario import Scenario
+from finsilico.virtual.engine import Source, run_scenarios
+from finsilico.virtual.pilot import Pilot
 
 SEEDS = 6
 ARMS = {"control": {}, "drug": {"change": "30% slower"}}

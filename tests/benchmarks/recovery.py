@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 
 from finsilico import api
-from finsilico.calibration.catalogue import read_catalogue
+from finsilico.core.shipped import ROOT
+from finsilico.fitting.catalogue import read_catalogue
 from finsilico.models.estimates import read_estimates, school_of
 from finsilico.models.seeds import tank_keys
 from finsilico.models.simulate import Trial, simulate
-from finsilico.shipped import ROOT
 
 
 def refit(fish, entry, seed):

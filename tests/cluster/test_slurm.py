@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from finsilico.shipped import ROOT
-from tests.ingest.studies import swimming, write_recording, write_study
+from finsilico.core.shipped import ROOT
+from tests.quality.studies import swimming, write_recording, write_study
 from tests.workflow.project import Project, copy_checkout
 
 PROFILE = ROOT / "profiles" / "slurm"

@@ -2,16 +2,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from finsilico.larvae.cohort import gather
-from finsilico.larvae.features import features
-from finsilico.larvae.measures import as_metrics, measures
-from finsilico.larvae.plates import Plates
-from finsilico.larvae.problems import problems
-from finsilico.larvae.quality import assess
-from finsilico.larvae.simulate import simulate_plate
-from finsilico.larvae.wells import place
-from finsilico.study.analysis import ComparisonSettings
-from finsilico.study.larvae import LarvalSettings
+from finsilico.classify.features import features
+from finsilico.classify.problems import problems
+from finsilico.config.analysis import ComparisonSettings
+from finsilico.config.larvae import LarvalSettings
+from finsilico.core.measurements import Metrics
+from finsilico.io.plates.reading import Plates
+from finsilico.io.plates.wells import place
+from finsilico.measures.activity import score_wells
+from finsilico.quality.wells import assess
+from finsilico.stats.cohort import gather
+from finsilico.virtual.larvae import simulate_plate
 
 
 class SimulatedStudy:
@@ -34,14 +35,14 @@ class SimulatedStudy:
         self.quality.append(assess(name, Plates(activity, wells, levels), settings))
         self.levels.append(levels.reset_index().melt("fish", None, "factor", "level").assign(recording=name))
         self.features.append(features(activity, settings).assign(recording=name))
-        self.measures.append(measures(activity, settings).assign(recording=name))
+        self.measures.append(score_wells(activity, settings.timeline).assign(recording=name, source="recorded"))
         return self
 
     def cohort(self):
         return gather(pd.concat(self.quality), pd.concat(self.levels), {}, "strain", ComparisonSettings())
 
     def metrics(self):
-        return as_metrics(pd.concat(self.measures))
+        return Metrics.joined(self.measures)
 
     def problems(self):
         return list(problems(self.cohort(), pd.concat(self.features), self.settings.windows))

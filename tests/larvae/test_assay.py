@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from finsilico.larvae.assay import assays, joined
-from finsilico.larvae.simulate import Strain
-from finsilico.study.analysis import AnalysisSettings
+from finsilico.config.analysis import AnalysisSettings
+from finsilico.stats.light_dark import assays, joined
+from finsilico.virtual.larvae import Strain
 
 
 def statistics(study):

@@ -6,15 +6,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from finsilico.classify.accuracy import classify
+from finsilico.classify.classifiers import CLASSIFIERS, PROFILE, SVM
+from finsilico.classify.interpretation import importance, learning_curve, predict_unlabelled, separation
+from finsilico.classify.validation import Sample, assign_folds, balanced_accuracy, held_out_predictions, validate
+from finsilico.config.larvae import CrossValidationSettings
+from finsilico.core.shipped import ROOT
 from finsilico.errors import InputError
-from finsilico.larvae.accuracy import classify
-from finsilico.larvae.classifiers import CLASSIFIERS, PROFILE, SVM
-from finsilico.larvae.insight import importance, learning_curve, predict_unlabelled, separation
-from finsilico.larvae.published import read_published
-from finsilico.larvae.simulate import Strain
-from finsilico.larvae.validation import Sample, assign_folds, balanced_accuracy, held_out_predictions, validate
-from finsilico.shipped import ROOT
-from finsilico.study.larvae import CrossValidationSettings
+from finsilico.papers.gao import read_published
+from finsilico.virtual.larvae import Strain
 
 QUICK = CrossValidationSettings(folds=3, repeats=1, permutations=2)
 CALM, JUMPY = Strain(light_rate=0.3, startle=0.05, dark_response=0.1), Strain(startle=3.0, dark_response=0.8)

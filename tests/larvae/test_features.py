@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import erf
 
-from finsilico.larvae.activity import Activity
-from finsilico.larvae.entropy import sample_entropy
-from finsilico.larvae.features import PAPER_FEATURES, features, trial_features
-from finsilico.larvae.measures import measures
-from finsilico.larvae.profile import LEVEL, doubling_edges
-from finsilico.study.larvae import LarvalSettings
+from finsilico.classify.entropy import sample_entropy
+from finsilico.classify.features import PAPER_FEATURES, features, trial_features
+from finsilico.classify.profile import LEVEL, doubling_edges
+from finsilico.config.larvae import LarvalSettings
+from finsilico.core.activity import Activity
+from finsilico.measures.activity import score_wells
 
 
 def one_well(values, bin_length=1.0):
@@ -104,6 +104,6 @@ def test_the_profiles_spans_cover_the_window(bins):
 
 def test_phase_activity_and_switch_responses_are_per_minute():
     activity = one_well([1] * 10 + [5] * 5 + [3] * 5 + [2] * 10, 6.0)
-    table = measures(activity, LarvalSettings(lights_on=[0, 120], lights_off=60))
+    table = score_wells(activity, LarvalSettings(lights_on=[0, 120], lights_off=60).timeline)
     whole = table[table["bin"].isna()].set_index("metric")["value"].to_dict()
     assert whole == pytest.approx({"light_activity": 15, "dark_activity": 40, "off_response": 40, "on_response": -10})

@@ -4,16 +4,16 @@ import pytest
 from scipy import special
 from statsmodels.stats.power import TTestIndPower
 
+from finsilico.config.change import Change
+from finsilico.config.experiment import load_experiment
+from finsilico.config.scenario import Scenario
+from finsilico.core.shipped import ROOT
 from finsilico.errors import InputError
-from finsilico.larvae.planning import LarvalPilot, plan_larvae
-from finsilico.larvae.resampling import WellArm, WellResampler, contrast
-from finsilico.larvae.simulate import Strain
-from finsilico.shipped import ROOT
-from finsilico.study.change import Change
-from finsilico.study.experiment import load_experiment
-from finsilico.study.larval_experiment import larval_scenarios
-from finsilico.study.load import load_study
-from finsilico.study.scenario import Scenario
+from finsilico.io.study import load_study
+from finsilico.power.larvae import LarvalPilot, plan_larvae
+from finsilico.power.larval_experiment import larval_scenarios
+from finsilico.power.wells import WellArm, WellResampler, contrast
+from finsilico.virtual.larvae import Strain
 
 EXAMPLE = ROOT / "config" / "studies" / "example-larvae.yaml"
 NORMAL = special.ndtri((np.arange(96) + 0.5) / 96)

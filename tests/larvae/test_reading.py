@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 from pydantic import ValidationError
 
-from finsilico.larvae.activity import read_activity, write_activity
-from finsilico.larvae.plates import read_plates
-from finsilico.larvae.recognise import plate_map_factors, propose_study
-from finsilico.larvae.recording import read_recording
-from finsilico.larvae.wells import place
-from finsilico.study.larvae import LarvalSettings
+from finsilico.config.larvae import LarvalSettings
+from finsilico.core.activity import read_activity, write_activity
+from finsilico.init.larvae import plate_map_factors, propose_study
+from finsilico.io.plates.reading import read_plates
+from finsilico.io.plates.wells import place
+from finsilico.quality.plates import read_recording
 
 WELLS = ["A01", "A02", "A03", "B01", "B02", "B03"]
 VALUES = np.arange(1, 31).reshape(6, 5) / 2

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from finsilico.larvae.simulate import write_example
-from finsilico.shipped import ROOT
-from finsilico.study.larvae import LarvalSettings
+from finsilico.config.larvae import LarvalSettings
+from finsilico.core.shipped import ROOT
+from finsilico.virtual.larvae import write_example
 
 pytestmark = pytest.mark.slow
 

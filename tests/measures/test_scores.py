@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy.spatial import ConvexHull
 
-from finsilico.arenas import Box, Circle, Polygon
+from finsilico.config.analysis import MeasureSettings
+from finsilico.core.arenas import Box, Circle, Polygon
+from finsilico.core.tracks import Scene, Tracks
 from finsilico.errors import InputError
-from finsilico.measures.catalog import MEASURES, find_measure
+from finsilico.measures.catalog import MEASURES, catalog, find_measure
 from finsilico.measures.scores import by_fish, by_tank, score
-from finsilico.study.analysis import MeasureSettings
-from finsilico.tracks import Scene, Tracks
 
 SIDE = Scene(arena=Box(size=(30, 15)), view="side")
 POOL = Scene(arena=Circle(diameter=100))
@@ -194,8 +194,8 @@ def test_a_tank_scores_the_same_alone_and_in_a_block():
 
 
 def test_a_wrong_name_gets_the_nearest_and_a_wrong_view_the_choices():
-    assert find_measure("Top Time").name == "top_time"
+    assert find_measure("Top Time", catalog()).name == "top_time"
     with pytest.raises(InputError, match="`thigmotaxis`"):
-        find_measure("tigmotaxis")
+        find_measure("tigmotaxis", catalog())
     with pytest.raises(InputError, match="Choose from: distance, speed"):
         score(tank([(0, 0)] * 5), names=["height"])

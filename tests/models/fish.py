@@ -1,7 +1,7 @@
 """Fish of each model for the tests, with plausible parameters."""
 
-from finsilico.arenas import Box, Circle, Polygon
-from finsilico.tracks import Scene
+from finsilico.core.arenas import Box, Circle, Polygon
+from finsilico.core.tracks import Scene
 
 TURNING = {"relaxation_rate": 3.3, "turn_noise": 3.0, "jump_size": 3.3, "jump_rate": 0.4}
 PLANAR = TURNING | {

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from finsilico.compiled import compiled
+from finsilico.core.compiled import compiled
 from finsilico.models.arithmetic import anywhere, exp, log, sin_cos
 from finsilico.models.lanes import WIDTH, load, store
 

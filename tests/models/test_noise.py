@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from finsilico.compiled import compiled
+from finsilico.core.compiled import compiled
 from finsilico.models import noise
 from finsilico.models.arithmetic import from_bits
 from finsilico.models.lanes import WIDTH, inlined, load, record, records, store

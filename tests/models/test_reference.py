@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from finsilico.arenas import Box, boundary_distance
+from finsilico.core.arenas import Box, boundary_distance
+from finsilico.core.tracks import Scene
 from finsilico.models.parameters import school
 from finsilico.models.seeds import tank_keys
 from finsilico.models.simulate import Trial, simulate_states
-from finsilico.tracks import Scene
 from tests.models.fish import DEEP, FULL_PLANAR, SHOAL, SPATIAL
 from tests.models.reference import reference_states
 

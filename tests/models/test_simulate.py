@@ -3,13 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from finsilico.arenas import Box, Circle, boundary_distance
+from finsilico.core.arenas import Box, Circle, boundary_distance
+from finsilico.core.tracks import Scene
 from finsilico.models import parameters
 from finsilico.models.coefficients import mean_bout
 from finsilico.models.parameters import PARAMETERS, school
 from finsilico.models.seeds import tank_keys
 from finsilico.models.simulate import Trial, simulate, simulate_states
-from finsilico.tracks import Scene
 from tests.models.fish import DEEP, FLAT, FREE_3D, PLANAR, REFINED, SPATIAL
 
 OCEAN = Scene(arena=Box(size=(4000, 4000, 4000)))

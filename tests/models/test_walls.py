@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from finsilico.arenas import Box, Polygon, bounds, surface_area
+from finsilico.core.arenas import Box, Polygon, bounds, surface_area
 from finsilico.models.walls import nearest_wall, tank_of, wall_ahead
 from tests.models.fish import FLAT
 

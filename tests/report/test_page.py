@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from finsilico.figures.style import Plot, panels, save
-from finsilico.report import page as parts
-from finsilico.report.results import Results
-from finsilico.report.wording import MOST_ROWS, listed, number, table
-from finsilico.study.figures import FigureSettings
+from finsilico.config.figures import FigureSettings
+from finsilico.report.figures.style import Plot, panels, save
+from finsilico.report.pages import page as parts
+from finsilico.report.pages.results import Results
+from finsilico.report.text.phrases import MOST_ROWS, listed, number, table
 from tests.report.browser import assert_sound, survey
 
 MARKUP = '"><script>document.write(1)</script><b>{% raw %} &amp; ü'

@@ -7,8 +7,8 @@ import zipfile
 import pytest
 import yaml
 
-from finsilico.shipped import ROOT
-from tests.ingest.studies import long_table, swimming, write_recording, write_study
+from finsilico.core.shipped import ROOT
+from tests.quality.studies import long_table, swimming, write_recording, write_study
 from tests.report.browser import assert_sound, survey
 
 pytestmark = pytest.mark.slow

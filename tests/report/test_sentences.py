@@ -5,11 +5,11 @@ from math import nan
 import pandas as pd
 import pytest
 
-from finsilico.report.answer import assay_headline, classification_headline
-from finsilico.report.provenance import checksums
-from finsilico.report.quality import of_recordings
-from finsilico.report.statistics import nested_unit
-from finsilico.report.twins import summary
+from finsilico.report.pages.answer import assay_headline, classification_headline
+from finsilico.report.pages.provenance import checksums
+from finsilico.report.pages.quality import of_recordings
+from finsilico.report.pages.statistics import nested_unit
+from finsilico.report.pages.twins import summary
 from finsilico.tables import write_table
 
 GROUPS = pd.DataFrame({"metric": ["top_time"], "subjects": "all", "mean": 12.345, "unit": "s"})

@@ -6,21 +6,21 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from finsilico.arenas import Box
+from finsilico.config.analysis import AnalysisSettings
+from finsilico.config.design import design_of
+from finsilico.core.arenas import Box
+from finsilico.core.tracks import Scene, Tracks, write_tracks
 from finsilico.errors import InputError
-from finsilico.figures.assay import assay_plots
-from finsilico.figures.places import place_plots
 from finsilico.measures.catalog import MEASURES
 from finsilico.measures.study import measure_files
+from finsilico.papers.dose_sweep import social_trials, sweep_anova, sweep_tukey
+from finsilico.report.figures.assay import assay_plots
+from finsilico.report.figures.places import place_plots
+from finsilico.report.workbook.sheets import measure_sheets, primary_sheet
+from finsilico.report.workbook.writing import write_workbook
 from finsilico.stats.assay import analyse
 from finsilico.stats.mixed import time_course
 from finsilico.stats.outcomes import TIME, outcomes
-from finsilico.stats.sheets import measure_sheets, primary_sheet
-from finsilico.stats.sweep import social_trials, sweep_anova, sweep_tukey
-from finsilico.stats.workbook import write_workbook
-from finsilico.study.analysis import AnalysisSettings
-from finsilico.study.plan import make_plan
-from finsilico.tracks import Scene, Tracks, write_tracks
 
 SETTINGS = AnalysisSettings(primary="height", bin=10)
 FORMULA = '{=HYPERLINK("x")}'
@@ -45,7 +45,7 @@ def study(tmp_path_factory):
 @pytest.fixture(scope="module")
 def statistics(study):
     design, _, _, tanks = study
-    return analyse(tanks, make_plan(design, SETTINGS), SETTINGS)
+    return analyse(tanks, design_of(design, SETTINGS), SETTINGS)
 
 
 def test_the_effect_is_found_and_sized(statistics):
@@ -74,7 +74,7 @@ def test_the_design_notes_name_blocks_and_who_is_left_out(statistics):
 def test_a_block_that_is_confounded_with_the_dose_withholds_every_p(study):
     design, _, _, tanks = study
     design = {name: row | {"day": row["dose"]} for name, row in design.items()}
-    found = analyse(tanks[tanks["metric"].isin(["height", "tracked_time"])], make_plan(design, SETTINGS), SETTINGS)
+    found = analyse(tanks[tanks["metric"].isin(["height", "tracked_time"])], design_of(design, SETTINGS), SETTINGS)
     assert "dose is confounded with day" in " ".join(found.design["note"])
     for table in (found.comparisons, found.trends, found.anova, found.tukey, found.time.query("term == 'dose'")):
         assert len(table) and table["p"].isna().all() and table["note"].str.contains("cannot support").all()
@@ -82,14 +82,14 @@ def test_a_block_that_is_confounded_with_the_dose_withholds_every_p(study):
 
 def test_a_primary_measure_that_does_not_apply_is_refused(study):
     with pytest.raises(InputError, match="Choose from: top_share"):
-        analyse(study[3], make_plan(study[0], SETTINGS), AnalysisSettings(primary="polarization"))
+        analyse(study[3], design_of(study[0], SETTINGS), AnalysisSettings(primary="polarization"))
 
 
 def test_the_workbook_has_a_row_per_fish_and_no_formula(study, statistics, tmp_path):
     design, _, fish, tanks = study
     quality = pd.DataFrame({"recording": list(design), "fish": "1", "status": ["ok"] * 12 + ["excluded"], "reason": ""})
     sheets = measure_sheets(fish, tanks, quality, dict.fromkeys(list(design)[:12], ()), design, SETTINGS)
-    primary, *_ = outcomes(tanks, make_plan(design, SETTINGS), SETTINGS)
+    primary, *_ = outcomes(tanks, design_of(design, SETTINGS), SETTINGS)
     sheets |= vars(statistics) | {"Primary": primary_sheet(primary)}
     write_workbook(tmp_path / "assay.xlsx", sheets, MEASURES, simulated=True)
     book = openpyxl.load_workbook(tmp_path / "assay.xlsx")
@@ -106,7 +106,7 @@ def test_the_workbook_has_a_row_per_fish_and_no_formula(study, statistics, tmp_p
 
 def test_each_figure_carries_the_values_that_it_shows(study, statistics):
     design, files, _, tanks = study
-    plan = make_plan(design, SETTINGS)
+    plan = design_of(design, SETTINGS)
     found = outcomes(tanks, plan, SETTINGS)
     plots = [
         *assay_plots(found, statistics.comparisons, statistics.design, plan, SETTINGS),
@@ -135,9 +135,9 @@ def test_in_a_balanced_design_the_mixed_model_agrees_with_the_tanks_own_slopes()
 
 def test_the_sweep_is_compared_by_dose_and_data_type():
     rng, levels = np.random.default_rng(3), np.repeat(["0", "25"], 6)
-    plan = make_plan({str(at): {"dose": level} for at, level in enumerate(levels)}, SETTINGS)
+    plan = design_of({str(at): {"dose": level} for at, level in enumerate(levels)}, SETTINGS)
     shared = {"metric": "polarization", "bin": pd.NA}
-    tanks = pd.DataFrame({"recording": list(plan.design), "value": rng.normal(0.7, 0.02, 12), **shared})
+    tanks = pd.DataFrame({"recording": list(plan.trials), "value": rng.normal(0.7, 0.02, 12), **shared})
     sweep = pd.DataFrame({"level": levels, "source": "published", "value": rng.normal(0.4, 0.02, 12), **shared})
     trials = social_trials(tanks, sweep, plan)
     terms, pairs = sweep_anova(trials, "dose").set_index("term"), sweep_tukey(trials, ("0", "25"), 0.05)

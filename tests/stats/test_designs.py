@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from finsilico.figures.assay import assay_plots
+from finsilico.config.analysis import AnalysisSettings
+from finsilico.config.design import design_of
+from finsilico.report.figures.assay import assay_plots
 from finsilico.stats.anova import anova, tukey
 from finsilico.stats.assay import analyse
 from finsilico.stats.compare import against_control, trend
 from finsilico.stats.outcomes import outcomes
-from finsilico.study.analysis import AnalysisSettings
-from finsilico.study.plan import make_plan
 
 
 def study(height, settings=None, tracked=360.0, **columns):
@@ -21,7 +21,7 @@ def study(height, settings=None, tracked=360.0, **columns):
     measured = [("height", height, False), ("top_latency", latency, latency == 300), ("tracked_time", tracked, False)]
     tanks = pd.concat(pd.DataFrame(shared | {"metric": m, "value": v, "censored": c}) for m, v, c in measured)
     settings = AnalysisSettings(**{"primary": "height"} | (settings or {}))
-    plan = make_plan({name: dict(row) for name, row in sheet.iterrows()}, settings)
+    plan = design_of({name: dict(row) for name, row in sheet.iterrows()}, settings)
     statistics = analyse(tanks.astype({"bin": "Int32"}), plan, settings)
     plot = next(assay_plots(outcomes(tanks, plan, settings), statistics.comparisons, statistics.design, plan, settings))
     assert ("Caution" in plot.figure.get_suptitle()) == (statistics.design["status"] == "confounded").any()

@@ -6,7 +6,7 @@ import sys
 import pandas as pd
 import pytest
 
-from finsilico.shipped import ROOT
+from finsilico.core.shipped import ROOT
 
 pytestmark = pytest.mark.slow
 

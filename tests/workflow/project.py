@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from finsilico.shipped import ROOT
+from finsilico.core.shipped import ROOT
 
 SHIPPED = ("workflow", "config", "resources", "envs", "profiles")
 

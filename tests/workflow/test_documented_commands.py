@@ -10,7 +10,7 @@ import sys
 import pytest
 import yaml
 
-from finsilico.shipped import ROOT
+from finsilico.core.shipped import ROOT
 
 pytestmark = pytest.mark.slow
 

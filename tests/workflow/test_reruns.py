@@ -3,7 +3,7 @@
 import pytest
 
 from finsilico.tables import read_notes, read_table
-from tests.ingest.studies import swimming, write_recording, write_study
+from tests.quality.studies import swimming, write_recording, write_study
 from tests.workflow.project import Project, edited
 
 pytestmark = pytest.mark.slow
@@ -42,14 +42,18 @@ def test_a_recording_set_aside_is_printed_at_the_end_and_has_empty_tables(projec
 
 
 def test_a_second_run_does_nothing_even_after_a_change_of_figure_setting_or_comment(project):
-    with edited(project.checkout / "workflow/finsilico/calibration/turning.py", "\nimport", "\n# A remark.\nimport"):
+    with edited(
+        project.checkout / "workflow/finsilico/fitting/published/turning.py", "\nimport", "\n# A remark.\nimport"
+    ):
         output = project.run(*FITS, config=["figures={dpi: 60}"])
     assert "Nothing to be done" in output
     assert "Set aside" in output
 
 
 def test_editing_the_likelihood_refits_but_reads_nothing_again(project):
-    with edited(project.checkout / "workflow/finsilico/calibration/turning.py", "(2 * variance)", "(3 * variance)"):
+    with edited(
+        project.checkout / "workflow/finsilico/fitting/published/turning.py", "(2 * variance)", "(3 * variance)"
+    ):
         assert project.plan(*FITS) == {"calibrate_recording": 2, "gather_parameters": 1}
 
 

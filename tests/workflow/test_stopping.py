@@ -4,8 +4,8 @@ import hashlib
 
 import pytest
 
-from tests.ingest.server import Answer, serving
-from tests.ingest.studies import swimming, write_recording, write_study
+from tests.io.server import Answer, serving
+from tests.quality.studies import swimming, write_recording, write_study
 from tests.workflow.project import Project
 
 ROW = {"recording": "a", "file": "a.csv"}

@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 from finsilico import __version__
-from finsilico.jobs import checksum
+from finsilico.pipeline.jobs import checksum
 from finsilico.tables import read_notes, read_table
-from tests.ingest.studies import FPS, swimming, write_recording, write_study
+from tests.quality.studies import FPS, swimming, write_recording, write_study
 from tests.workflow.project import Project
 
 pytestmark = pytest.mark.slow

@@ -7,28 +7,28 @@ from typing import Any
 
 import pandas as pd
 
-from finsilico.calibration.published import fit_published
+from finsilico.config.analysis import MeasureSettings
+from finsilico.config.document import validated
+from finsilico.config.experiment import find_population
+from finsilico.config.scenario import Scenario
+from finsilico.config.study import SwimmingStudy
+from finsilico.config.twins import Method
+from finsilico.core.design import Design
+from finsilico.core.tracks import Scene, Tracks
 from finsilico.errors import InputError
-from finsilico.experiments.arms import arms_of
-from finsilico.experiments.export import write_trials
-from finsilico.experiments.facility import Facility
-from finsilico.experiments.notes import arm_notes
-from finsilico.experiments.population import Population, member_of, read_population
-from finsilico.figures.animation import animation
-from finsilico.formats.registry import matching_files
-from finsilico.ingest.quality import ingest
+from finsilico.fitting.published.fit import fit_published
+from finsilico.fitting.refined.fit import refine
+from finsilico.io.registry import matching_files
+from finsilico.io.study import load_study
 from finsilico.measures.scores import by_fish, score
 from finsilico.models.estimates import estimates_table, school_of
-from finsilico.refinement.fit import refine
-from finsilico.study.analysis import MeasureSettings
-from finsilico.study.document import validated
-from finsilico.study.experiment import find_population
-from finsilico.study.load import load_study
-from finsilico.study.plan import Plan
-from finsilico.study.scenario import Scenario
-from finsilico.study.schema import SwimmingStudy
-from finsilico.study.twins import Method
-from finsilico.tracks import Scene, Tracks
+from finsilico.quality.tracks import ingest
+from finsilico.report.figures.animation import animation
+from finsilico.virtual.arms import arms_of
+from finsilico.virtual.export import write_trials
+from finsilico.virtual.notes import arm_notes
+from finsilico.virtual.population import Population, member_of, read_population
+from finsilico.virtual.tanks import TankSimulator
 
 __all__ = ["Fit", "Tracks", "animate", "fit", "load", "measure", "save", "simulate"]
 
@@ -76,7 +76,7 @@ def _population(fish: Fit | str | Path, method: Method | None) -> Population:
     member = member_of(fish.parameters, fish.scene, fish.duration, {})
     if member.fish is None:
         raise InputError("This fit failed for some parameters (see their `status`), so it gives no virtual fish.")
-    return Population(fish.method, {"the fit": member}, Plan())
+    return Population(fish.method, {"the fit": member}, Design())
 
 
 def simulate(fish: Fit | str | Path, *, change: Any = None, seed: int = 1, **settings: Any) -> Tracks:
@@ -87,7 +87,7 @@ def simulate(fish: Fit | str | Path, *, change: Any = None, seed: int = 1, **set
     """
     scenario = validated(Scenario, settings | {"arms": {"all": {"change": change}}}, "simulate")
     population = _population(fish, scenario.method).alike(scenario.group_size)
-    facility = Facility(population, scenario.measuring(MeasureSettings()), seed)
+    facility = TankSimulator(population, scenario.measuring(MeasureSettings()), seed)
     (arm,) = arms_of(facility, scenario, "api")
     for note in arm_notes(arm, population):
         warnings.warn(note.text, stacklevel=2)

@@ -31,7 +31,7 @@ only what has changed. Whatever follows FILE goes to Snakemake:
   finsilico run study.yaml --config seed=2 method=refined
   finsilico run study.yaml --list-target-rules      the stages that can be run alone"""
 
-# The options of `init`, as (flag, value, help). finsilico.start.known checks the values.
+# The options of `init`, as (flag, value, help). finsilico.init.known checks the values.
 INIT_OPTIONS = {
     "any study": [
         ("--name", "NAME", "the study's folder under results/ (default: FOLDER's name)"),
@@ -58,7 +58,7 @@ INIT_OPTIONS = {
 
 
 def _init(arguments: Namespace) -> int:
-    from finsilico.start.init import init
+    from finsilico.init.init import init
 
     given = {key: value for key, value in vars(arguments).items() if value is not None}
     print(init(given.pop("folder"), given.pop("out"), {key: given[key] for key in given if key != "command"}))
@@ -66,7 +66,7 @@ def _init(arguments: Namespace) -> int:
 
 
 def _check(arguments: Namespace) -> int:
-    from finsilico.start.check import check
+    from finsilico.pipeline.check import check
 
     report, sound = check(arguments.file)
     print(report)
@@ -74,13 +74,13 @@ def _check(arguments: Namespace) -> int:
 
 
 def _run(arguments: Namespace) -> int:
-    from finsilico.start.run import run
+    from finsilico.pipeline.run import run
 
     run(arguments.file, arguments.snakemake)
 
 
 def _example(arguments: Namespace) -> int:
-    from finsilico.start.example import write_example
+    from finsilico.init.example import write_example
 
     print(write_example(arguments.folder))
     return 0

@@ -1,37 +1,105 @@
-"""Parquet tables that carry their provenance and never exist half-written."""
+"""Parquet tables that declare their columns, carry their provenance and never exist half-written."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import asdict, dataclass, field
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, Self, get_origin, get_type_hints
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pydantic import BaseModel, ConfigDict, TypeAdapter
+from pydantic_core import to_json
 
 from finsilico import __version__
 
 METADATA_KEY = b"finsilico"
+DTYPES: dict[Any, str] = {
+    **{str: "str", str | None: "str", float: "float64", np.float32: "float32", pd.Categorical: "category"},
+    **{int: "int64", int | None: "Int64", np.int32: "int32", np.int32 | None: "Int32"},
+    **{bool: "bool", bool | None: "boolean"},
+}
 
 
-@dataclass(frozen=True)
-class Provenance:
+class Metadata(BaseModel):
+    """Facts about a whole table. Each kind of table that has any declares them in a subclass."""
+
+    model_config = ConfigDict(frozen=True)
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """Read these facts from a table, without its rows."""
+        return cls.model_validate(read_notes(path))
+
+
+class Provenance(Metadata):
     """Where a table came from. `inputs` maps each file that its job read to that file's checksum."""
 
     seed: int | None = None
-    inputs: dict[str, str] = field(default_factory=dict)
+    inputs: dict[str, str] = {}
     version: str = __version__
 
 
 current_provenance: ContextVar[Provenance | None] = ContextVar("provenance", default=None)
 
 
+class Table(pd.DataFrame):
+    """A DataFrame whose subclasses declare their columns as annotations, those of their bases first.
+
+    A column of `tuple[X, ...]` holds typed values, and is stored as JSON. With `extra=True` in its class statement, a
+    table also keeps columns that it does not declare, such as a sheet's own.
+    """
+
+    _extra = False
+
+    def __init_subclass__(cls, *, extra: bool = False) -> None:
+        cls._extra = extra or cls._extra
+
+    @classmethod
+    @cache
+    def declared(cls) -> dict[str, Any]:
+        """Return the type of each declared column."""
+        bases = [base for base in reversed(cls.__mro__) if issubclass(base, Table)]
+        own = type("Own", (), {"__annotations__": {k: v for base in bases for k, v in base.__annotations__.items()}})
+        return get_type_hints(own)
+
+    @classmethod
+    def of(cls, rows: Any = ()) -> Self:
+        """Make the table from whatever pandas takes. Columns that `rows` lacks are missing values or empty tuples."""
+        columns = list(cls.declared())
+        if cls._extra and isinstance(rows, pd.DataFrame):
+            columns += [name for name in rows if name not in columns]
+        table = pd.DataFrame(rows if isinstance(rows, pd.DataFrame | Mapping) else list(rows), columns=columns)
+        for name, kind in cls.declared().items():
+            if get_origin(kind) is tuple:
+                cells = [tuple(cell) if isinstance(cell, tuple | list) else () for cell in table[name]]
+                table[name] = pd.Series(cells, table.index, dtype=object)
+            else:
+                table[name] = table[name].astype("str" if get_origin(kind) is Literal else DTYPES[kind])
+        return cls(table)
+
+    @classmethod
+    def joined(cls, parts: Iterable[pd.DataFrame]) -> Self:
+        """Stack any number of tables of this kind."""
+        return cls.of(pd.concat([part for part in parts if len(part)] or [cls.of()], ignore_index=True))
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """Read a table of this kind."""
+        table = read_table(path)
+        for name, kind in cls.declared().items():
+            if get_origin(kind) is tuple and name in table:
+                table[name] = list(map(cache(TypeAdapter(kind).validate_json), table[name]))
+        return cls.of(table)
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[Path]:
-    """A temporary path that takes the name `path` only once the block has finished."""
+    """Give a temporary path that takes the name `path` only once the block has finished."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
     try:
@@ -41,24 +109,34 @@ def writing(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
-def write_table(table: pd.DataFrame, path: Path, **notes: Any) -> None:
-    """Write `table` with the running job's provenance and any `notes` that JSON can hold."""
+def write_table(table: pd.DataFrame, path: Path, *metadata: Metadata, **notes: Any) -> None:
+    """Write `table` with the running job's provenance and any `metadata`."""
+    typed = [name for name in table if len(table) and isinstance(table[name].iloc[0], tuple)]
+    table = table.assign(**{name: [to_json(cell).decode() for cell in table[name]] for name in typed})
     arrow = pa.Table.from_pandas(table, preserve_index=False)
-    record = asdict(current_provenance.get() or Provenance()) | notes
+    parts = (current_provenance.get() or Provenance(), *metadata)
+    record = {key: value for part in parts for key, value in part.model_dump(mode="json").items()} | notes
     arrow = arrow.replace_schema_metadata({**arrow.schema.metadata, METADATA_KEY: json.dumps(record)})
     with writing(path) as partial:
         pq.write_table(arrow, partial)
 
 
 def read_table(path: Path) -> pd.DataFrame:
+    """Read any Parquet table."""
     return pq.ParquetFile(path).read().to_pandas()
 
 
 def read_notes(path: Path) -> dict[str, Any]:
-    """The provenance and notes that `write_table` stored; empty for a table written by another program."""
+    """Read a table's provenance and metadata. A table that another program wrote has none."""
     return json.loads((pq.read_schema(path).metadata or {}).get(METADATA_KEY, "{}"))
 
 
 def typed_table(rows: Any, columns: Mapping[str, str]) -> pd.DataFrame:
-    """A table with exactly these columns and dtypes, even when it has no rows."""
+    """Make a table with exactly these columns and dtypes, even when it has no rows."""
     return pd.DataFrame(rows, columns=list(columns)).astype(dict(columns))
+
+
+class Simulated(Metadata):
+    """Whether no real animal is behind a table."""
+
+    simulated: bool = False

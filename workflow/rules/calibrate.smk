@@ -28,7 +28,7 @@ rule gather_parameters:
     params:
         **job(
             "gather_parameters",
-            design=lambda w: STUDIES[w.study].design,
+            design=lambda w: STUDIES[w.study].labels,
             simulated=lambda w: STUDIES[w.study].simulated,
         ),
     shell:
@@ -53,7 +53,7 @@ rule compare_parameters:
     params:
         **job(
             "compare_parameters",
-            sheet=lambda w: STUDIES[w.study].design,
+            sheet=lambda w: STUDIES[w.study].labels,
             comparing=lambda w: STUDIES[w.study].analysis.comparing,
             calibration=lambda w: STUDIES[w.study].calibration,
         ),
@@ -92,7 +92,7 @@ rule plot_parameters:
     params:
         **job(
             "plot_parameters",
-            sheet=lambda w: STUDIES[w.study].design,
+            sheet=lambda w: STUDIES[w.study].labels,
             comparing=lambda w: STUDIES[w.study].analysis.comparing,
             filtering=lambda w: STUDIES[w.study].kinematics,
             simulated=lambda w: STUDIES[w.study].simulated,

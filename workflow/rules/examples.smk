@@ -1,6 +1,6 @@
 # The run's experiments, and the simulated recordings of the example studies, which are small experiments too.
 
-from finsilico.experiments import schedule
+from finsilico.pipeline import schedule
 
 try:
     SCHEDULED = {
@@ -36,8 +36,27 @@ for example, generator in GENERATORS.items():
                 "simulate_example",
                 scenarios=generator.scenarios,
                 pilot=generator.pilot,
-                arms=[factors.get("dose", "all") for factors in SWIMMING[example].design.values()],
+                arms=[factors.get("dose", "all") for factors in SWIMMING[example].labels.values()],
                 seed=SEED,
             ),
+        shell:
+            RUN
+
+
+for example in (study for study in LARVAL.values() if study.generator):
+
+    rule:
+        """Simulate the plates of the larval example. No real larva is behind them."""
+        name:
+            f"simulate_{example.name.replace('-', '_')}"
+        output:
+            files=[str(row.file) for row in example.recordings.values()],
+            plate_maps=[str(row.plate_map) for row in example.recordings.values()],
+        log:
+            f"results/{example.name}/logs/simulate.log",
+        conda:
+            ENVIRONMENT
+        params:
+            **job("simulate_larvae", settings=example.schedule, seed=SEED),
         shell:
             RUN

@@ -1,5 +1,7 @@
 # Experiments on virtual fish: sweeps, sample sizes, and the experiments of the two papers.
 
+from finsilico.power.larval_experiment import larval_scenarios
+
 KINDS = {
     kind: [name for name, scheduled in SCHEDULED.items() if scheduled.experiment.kind == kind]
     for kind in ("plain", "sample-size", "tank-sweep", "validation")
@@ -219,6 +221,55 @@ rule dose_sweep:
             "dose_sweep",
             scenarios=lambda w: DOSE_SWEEPS[w.study].scenarios,
             pilot=lambda w: DOSE_SWEEPS[w.study].pilot,
+            seed=SEED,
+        ),
+    shell:
+        RUN
+
+
+PILOT_OF = lambda w: LARVAL[SCOPE.pilots[w.experiment]]
+
+try:
+    LARVAL_SCENARIOS = {
+        name: larval_scenarios(one, LARVAL[SCOPE.pilots[name]]) for name, one in LARVAL_EXPERIMENTS.items()
+    }
+except InputError as error:
+    sys.exit(f"\n{STOPPED}{error}")
+
+
+rule plan_larvae:
+    """Say how many larvae an experiment needs, by resampling the wells of its pilot within plates."""
+    input:
+        larvae=lambda w: f"results/{PILOT_OF(w).name}/larvae.parquet",
+        metrics=lambda w: f"results/{PILOT_OF(w).name}/metrics.parquet",
+        quality=lambda w: f"results/{PILOT_OF(w).name}/quality.parquet",
+    output:
+        answer="results/{experiment}/answer.txt",
+        power="results/{experiment}/power.parquet",
+        sample_size="results/{experiment}/sample-size.parquet",
+        detectable="results/{experiment}/detectable.parquet",
+        notes="results/{experiment}/notes.parquet",
+        ethics="results/{experiment}/ethics.parquet",
+        figures=report(
+            directory("results/{experiment}/figures/power"),
+            patterns=["{name}.png"],
+            caption="../report/power.rst",
+            category="Experiments",
+            subcategory="{experiment}",
+        ),
+    log:
+        "results/{experiment}/logs/plan_larvae.log",
+    wildcard_constraints:
+        experiment=one_of(LARVAL_EXPERIMENTS),
+    conda:
+        ENVIRONMENT
+    params:
+        **job(
+            "plan_larvae",
+            name=lambda w: PILOT_OF(w).name,
+            simulated=lambda w: PILOT_OF(w).simulated,
+            scenarios=lambda w: LARVAL_SCENARIOS[w.experiment],
+            style=CONFIG.figures,
             seed=SEED,
         ),
     shell:

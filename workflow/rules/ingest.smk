@@ -105,6 +105,71 @@ rule draw_quality:
         RUN
 
 
+rule read_plate:
+    """Read one recording and its plate map, find empty wells, dead larvae and missing bins, and measure each well."""
+    input:
+        unpack(lambda w: recording_files(LARVAL[w.study].recordings[w.recording])),
+    output:
+        activity="results/{study}/activity/{recording}.parquet",
+        quality="results/{study}/stages/wells/{recording}.parquet",
+        levels="results/{study}/stages/levels/{recording}.parquet",
+        well_features="results/{study}/stages/features/{recording}.parquet",
+        well_measures="results/{study}/stages/light-dark/{recording}.parquet",
+    log:
+        "results/{study}/logs/read_plate/{recording}.log",
+    wildcard_constraints:
+        study=one_of(LARVAL),
+    conda:
+        ENVIRONMENT
+    params:
+        **job(
+            "read_plate",
+            recording=lambda w: w.recording,
+            settings=lambda w: LARVAL[w.study].recordings[w.recording].larvae.model_dump(exclude={"cross_validation"}),
+        ),
+        stamps=SCOPE.file_stamps,
+    shell:
+        RUN
+
+
+rule plot_plates:
+    """Draw a heat map of each plate, and each group's mean activity over time."""
+    input:
+        activities=each_recording(rules.read_plate.output.activity),
+        quality="results/{study}/quality.parquet",
+        larvae="results/{study}/larvae.parquet",
+    output:
+        plates=report(
+            directory("results/{study}/figures/quality"),
+            patterns=["{name}.png"],
+            caption="../report/plates.rst",
+            category="Larvae",
+            subcategory="{study}",
+        ),
+        figures=report(
+            directory("results/{study}/figures/activity"),
+            patterns=["{name}.png"],
+            caption="../report/activity.rst",
+            category="Larvae",
+            subcategory="{study}",
+        ),
+    log:
+        "results/{study}/logs/plot_plates.log",
+    wildcard_constraints:
+        study=one_of(LARVAL),
+    conda:
+        ENVIRONMENT
+    params:
+        **job(
+            "plot_plates",
+            schedules=lambda w: {name: row.schedule for name, row in LARVAL[w.study].recordings.items()},
+            settings=CONFIG.figures,
+            simulated=lambda w: LARVAL[w.study].simulated,
+        ),
+    shell:
+        RUN
+
+
 rule ingest:
     """Read and check every recording."""
     input:

@@ -23,6 +23,35 @@ rule measure_recordings:
         RUN
 
 
+rule gather_plates:
+    """List every well with its status, and every usable larva with its groups, features and light-dark measures."""
+    input:
+        qualities=each_recording(rules.read_plate.output.quality),
+        levels=each_recording(rules.read_plate.output.levels),
+        well_features=each_recording(rules.read_plate.output.well_features),
+        well_measures=each_recording(rules.read_plate.output.well_measures),
+    output:
+        quality="results/{study}/quality.parquet",
+        larvae="results/{study}/larvae.parquet",
+        features="results/{study}/features.parquet",
+        metrics="results/{study}/metrics.parquet",
+    log:
+        "results/{study}/logs/gather_plates.log",
+    wildcard_constraints:
+        study=one_of(LARVAL),
+    conda:
+        ENVIRONMENT
+    params:
+        **job(
+            "gather_plates",
+            design=lambda w: LARVAL[w.study].labels,
+            classify=lambda w: LARVAL[w.study].classify,
+            settings=lambda w: LARVAL[w.study].analysis.comparing,
+        ),
+    shell:
+        RUN
+
+
 rule measure_twins:
     """Score the virtual fish by the same code, and put them in one table with the recorded ones."""
     input:

@@ -1,7 +1,7 @@
 # A web page for each study and experiment, and the papers' claims beside our values.
 
-from finsilico.claims.public import public_checksums
-from finsilico.report import TEMPLATES
+from finsilico.papers.public import public_checksums
+from finsilico.report.pages import TEMPLATES
 
 
 report: "../report/workflow.rst"

@@ -21,7 +21,51 @@ rule analyse_assay:
     conda:
         ENVIRONMENT
     params:
-        **job("analyse_assay", sheet=lambda w: SWIMMING[w.study].design, settings=lambda w: SWIMMING[w.study].analysis),
+        **job("analyse_assay", sheet=lambda w: SWIMMING[w.study].labels, settings=lambda w: SWIMMING[w.study].analysis),
+    shell:
+        RUN
+
+
+rule analyse_light_dark:
+    """Compare the groups' activity in each phase and their response to each switch, and write the workbook."""
+    input:
+        unpack(
+            lambda w: (
+                {
+                    "accuracy": f"results/{w.study}/classification/table.parquet",
+                    "intervals": f"results/{w.study}/accuracy.parquet",
+                    "predictions": f"results/{w.study}/classification/predictions.parquet",
+                }
+                if w.study in CLASSIFIED
+                else {}
+            )
+        ),
+        larvae="results/{study}/larvae.parquet",
+        metrics=rules.gather_plates.output.metrics,
+        wells="results/{study}/quality.parquet",
+    output:
+        **STATISTICS,
+        workbook="results/{study}/assay.xlsx",
+        figures=report(
+            directory("results/{study}/figures/assay"),
+            patterns=["{name}.png"],
+            caption="../report/light-dark.rst",
+            category="Larvae",
+            subcategory="{study}",
+        ),
+    log:
+        "results/{study}/logs/analyse_light_dark.log",
+    wildcard_constraints:
+        study=one_of(LARVAL),
+    conda:
+        ENVIRONMENT
+    params:
+        **job(
+            "analyse_light_dark",
+            settings=lambda w: LARVAL[w.study].analysis,
+            style=CONFIG.figures,
+            simulated=lambda w: LARVAL[w.study].simulated,
+        ),
     shell:
         RUN
 
@@ -50,7 +94,7 @@ rule plot_assay:
     params:
         **job(
             "plot_assay",
-            sheet=lambda w: SWIMMING[w.study].design,
+            sheet=lambda w: SWIMMING[w.study].labels,
             settings=lambda w: SWIMMING[w.study].analysis,
             style=CONFIG.figures,
         ),
@@ -81,7 +125,7 @@ rule compare_sweep:
     params:
         **job(
             "compare_sweep",
-            sheet=lambda w: SWIMMING[w.study].design,
+            sheet=lambda w: SWIMMING[w.study].labels,
             settings=lambda w: SWIMMING[w.study].analysis,
             style=CONFIG.figures,
         ),

@@ -2,7 +2,7 @@
 
 import shlex
 
-from finsilico.fingerprint import fingerprint
+from finsilico.core.fingerprint import fingerprint
 
 BENCHMARK = (
     "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 "

@@ -2,21 +2,22 @@
 
 from pathlib import Path
 
-from finsilico.jobs import run
+from finsilico.config.analysis import AnalysisSettings
+from finsilico.config.design import design_of
+from finsilico.core.design import Labels
 from finsilico.measures.catalog import catalog
+from finsilico.pipeline.jobs import run
+from finsilico.report.workbook.sheets import measure_sheets, primary_sheet
+from finsilico.report.workbook.writing import write_workbook
 from finsilico.stats.assay import analyse
 from finsilico.stats.outcomes import outcomes
-from finsilico.stats.sheets import measure_sheets, primary_sheet
-from finsilico.stats.workbook import write_workbook
-from finsilico.study.analysis import AnalysisSettings
-from finsilico.study.plan import Design, make_plan
 from finsilico.tables import read_notes, read_table, write_table
 
 
 def main(
-    fish: Path, tanks: Path, quality: Path, sheet: Design, settings: AnalysisSettings, workbook: Path, **tables: Path
+    fish: Path, tanks: Path, quality: Path, sheet: Labels, settings: AnalysisSettings, workbook: Path, **tables: Path
 ) -> None:
-    plan, values, notes = make_plan(sheet, settings), read_table(tanks), read_notes(tanks)
+    plan, values, notes = design_of(sheet, settings), read_table(tanks), read_notes(tanks)
     statistics = vars(analyse(values, plan, settings))
     for name, table in statistics.items():
         write_table(table, tables[name], alpha=settings.alpha, simulated=notes["simulated"])

@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from finsilico.figures.larval_assay import light_dark_plots
-from finsilico.figures.style import save
-from finsilico.jobs import run
-from finsilico.larvae.assay import assays, joined, quantities
-from finsilico.larvae.cohort import read_cohort
-from finsilico.larvae.summary import with_classification
-from finsilico.larvae.workbook import measure_sheets
-from finsilico.stats.workbook import write_workbook
-from finsilico.study.analysis import AnalysisSettings
-from finsilico.study.figures import FigureSettings
+from finsilico.config.analysis import AnalysisSettings
+from finsilico.config.figures import FigureSettings
+from finsilico.pipeline.jobs import run
+from finsilico.report.figures.larval_assay import light_dark_plots
+from finsilico.report.figures.style import save
+from finsilico.report.text.classification import with_classification
+from finsilico.report.workbook.larvae import measure_sheets
+from finsilico.report.workbook.writing import write_workbook
+from finsilico.stats.cohort import read_cohort
+from finsilico.stats.light_dark import assays, joined, quantities
 from finsilico.tables import read_table, write_table
 
 

@@ -1,10 +1,10 @@
 from pathlib import Path
 
-from finsilico.calibration.published import calibrate
-from finsilico.jobs import run
-from finsilico.kinematics import read_kinematics
+from finsilico.config.fitting import CalibrationSettings
+from finsilico.fitting.kinematics import read_kinematics
+from finsilico.fitting.published.fit import calibrate
 from finsilico.models.estimates import estimates_table, write_estimates
-from finsilico.study.fitting import CalibrationSettings
+from finsilico.pipeline.jobs import run
 
 
 def main(kinematics: Path, settings: CalibrationSettings, seed: int, parameters: Path) -> None:

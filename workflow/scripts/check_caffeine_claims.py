@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from finsilico.claims.caffeine import Evidence, of_caffeine, virtual_trials
-from finsilico.claims.findings import of_models
-from finsilico.claims.verdicts import judge, read_claims
-from finsilico.experiments.engine import Source
-from finsilico.jobs import run
-from finsilico.study.experiment import Swept
-from finsilico.study.pilot import Pilot
-from finsilico.study.schema import SwimmingStudy
+from finsilico.config.experiment import Swept
+from finsilico.config.study import SwimmingStudy
+from finsilico.papers.caffeine import CaffeineTables, of_caffeine, virtual_trials
+from finsilico.papers.replications import of_models
+from finsilico.papers.verdicts import judge, read_claims
+from finsilico.pipeline.jobs import run
 from finsilico.tables import read_table, write_table
+from finsilico.virtual.engine import Source
+from finsilico.virtual.pilot import Pilot
 
 
 def main(
@@ -18,7 +18,7 @@ def main(
     claims: Path, **tables: Path,
 ) -> None:  # fmt: skip
     sweeps = virtual_trials(sweep, Source(pilot, parameters), seed)
-    evidence = Evidence(**{name: read_table(path) for name, path in tables.items()}, sweeps=sweeps)
+    evidence = CaffeineTables(**{name: read_table(path) for name, path in tables.items()}, sweeps=sweeps)
     own = [claim for claim in read_claims(published) if claim.paper == "Tuqan 2021"]
     write_table(judge(own, [*of_models([parameters]), *of_caffeine(study, evidence)]), claims)
 

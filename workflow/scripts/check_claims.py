@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from finsilico.claims import findings
-from finsilico.claims.counterparts import counterparts
-from finsilico.claims.verdicts import judge, read_claims
-from finsilico.jobs import run
-from finsilico.report.front import front_page
-from finsilico.report.page import write_page
+from finsilico.papers import replications as findings
+from finsilico.papers.counterparts import counterparts
+from finsilico.papers.verdicts import judge, read_claims
+from finsilico.pipeline.jobs import run
+from finsilico.report.pages.front import front_page
+from finsilico.report.pages.page import write_page
 from finsilico.tables import write_table
 
 

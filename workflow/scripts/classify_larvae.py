@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from finsilico.jobs import run
-from finsilico.larvae.accuracy import classify
-from finsilico.larvae.cohort import read_cohort
-from finsilico.larvae.problems import problems
-from finsilico.larvae.published import like_the_paper
-from finsilico.study.larvae import CrossValidationSettings
+from finsilico.classify.accuracy import classify
+from finsilico.classify.problems import problems
+from finsilico.config.larvae import CrossValidationSettings
+from finsilico.papers.gao import like_the_paper
+from finsilico.pipeline.jobs import run
+from finsilico.stats.cohort import read_cohort
 from finsilico.tables import read_table, write_table
 
 

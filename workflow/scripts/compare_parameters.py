@@ -1,14 +1,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from finsilico.calibration.catalogue import gather
-from finsilico.calibration.exclusions import exclusions_of
-from finsilico.ingest.outcome import copies
-from finsilico.jobs import run
-from finsilico.stats.parameters import parameter_statistics, trial_values
-from finsilico.study.analysis import ComparisonSettings
-from finsilico.study.fitting import CalibrationSettings
-from finsilico.study.plan import make_plan
+from finsilico.config.analysis import ComparisonSettings
+from finsilico.config.design import design_of
+from finsilico.config.fitting import CalibrationSettings
+from finsilico.fitting.catalogue import gather
+from finsilico.fitting.published.exclusions import exclusions_of
+from finsilico.papers.parameters import parameter_statistics, trial_values
+from finsilico.pipeline.jobs import run
+from finsilico.quality.study import copies
 from finsilico.tables import read_table, write_table
 
 
@@ -21,7 +21,7 @@ def main(
     exclusions: Path,
     **tables: Path,
 ) -> None:
-    plan, excluded = make_plan(sheet, comparing), exclusions_of(published, calibration, copies(read_table(quality)))
+    plan, excluded = design_of(sheet, comparing), exclusions_of(published, calibration, copies(read_table(quality)))
     values = trial_values(*gather(published, [], sheet, simulated=False), excluded, plan)
     write_table(excluded, exclusions)
     for name, table in parameter_statistics(values, plan, comparing.alpha)._asdict().items():

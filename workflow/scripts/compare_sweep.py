@@ -1,28 +1,29 @@
 from pathlib import Path
 
-from finsilico.figures.social import social_plots, sweep_tracks
-from finsilico.figures.style import save
-from finsilico.jobs import run
-from finsilico.stats.sweep import social_trials, sweep_anova, sweep_tukey
-from finsilico.study.analysis import AnalysisSettings
-from finsilico.study.figures import FigureSettings
-from finsilico.study.plan import Design, make_plan
+from finsilico.config.analysis import AnalysisSettings
+from finsilico.config.design import design_of
+from finsilico.config.figures import FigureSettings
+from finsilico.core.design import Labels
+from finsilico.core.tracks import read_tracks
+from finsilico.papers.dose_sweep import social_trials, sweep_anova, sweep_tukey
+from finsilico.pipeline.jobs import run
+from finsilico.report.figures.social import social_plots, sweep_tracks
+from finsilico.report.figures.style import save
 from finsilico.tables import read_notes, read_table, write_table
-from finsilico.tracks import read_tracks
 
 
 def main(
     tanks: Path,
     sweep: Path,
     tracks: Path,
-    sheet: Design,
+    sheet: Labels,
     settings: AnalysisSettings,
     style: FigureSettings,
     anova: Path,
     tukey: Path,
     figures: Path,
 ) -> None:
-    plan, virtual, simulated = make_plan(sheet, settings), read_table(sweep), read_notes(tanks)["simulated"]
+    plan, virtual, simulated = design_of(sheet, settings), read_table(sweep), read_notes(tanks)["simulated"]
     factor, levels = next(iter(plan.levels.items()), ("", ()))
     trials = social_trials(read_table(tanks), virtual, plan)
     pairs = sweep_tukey(trials, levels, settings.alpha)

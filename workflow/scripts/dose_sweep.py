@@ -3,16 +3,16 @@ from pathlib import Path
 
 import numpy as np
 
-from finsilico.experiments.engine import Source, attempt_scenarios
-from finsilico.experiments.outcome import Outcome
-from finsilico.jobs import run
-from finsilico.study.experiment import Swept
-from finsilico.study.pilot import Pilot
+from finsilico.config.experiment import Swept
+from finsilico.core.tracks import Tracks, write_tracks
+from finsilico.pipeline.jobs import run
 from finsilico.tables import write_table
-from finsilico.tracks import Tracks, write_tracks
+from finsilico.virtual.engine import Source, attempt_scenarios
+from finsilico.virtual.pilot import Pilot
+from finsilico.virtual.results import ExperimentResults
 
 
-def first_tanks(outcome: Outcome) -> Tracks | None:
+def first_tanks(outcome: ExperimentResults) -> Tracks | None:
     """One tank of each dose, by the last method that was run."""
     if not outcome.tracks:
         return None

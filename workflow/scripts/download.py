@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from finsilico.ingest.download import download
-from finsilico.jobs import run
+from finsilico.io.download import download
+from finsilico.pipeline.jobs import run
 
 
 def main(url: str, checksum: str | None, sheet: Path, file: Path) -> None:

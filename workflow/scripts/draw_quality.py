@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from finsilico.figures.quality import Trace, quality_plots
-from finsilico.figures.style import save
-from finsilico.jobs import run
-from finsilico.study.figures import FigureSettings
+from finsilico.config.figures import FigureSettings
+from finsilico.core.tracks import read_scene
+from finsilico.pipeline.jobs import run
+from finsilico.report.figures.quality import Trace, quality_plots
+from finsilico.report.figures.style import save
 from finsilico.tables import read_table
-from finsilico.tracks import read_scene
 
 
 def main(quality: Path, traces: list[Path], settings: FigureSettings, simulated: bool, figures: Path) -> None:

@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from finsilico.jobs import run
 from finsilico.models.estimates import read_estimates
+from finsilico.pipeline.jobs import run
 from finsilico.tables import read_notes, write_table
 
 

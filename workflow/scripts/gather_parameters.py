@@ -1,8 +1,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from finsilico.calibration.catalogue import gather, write_parameters
-from finsilico.jobs import run
+from finsilico.fitting.catalogue import gather, write_parameters
+from finsilico.pipeline.jobs import run
 
 
 def main(

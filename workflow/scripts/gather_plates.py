@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from finsilico.jobs import run
-from finsilico.larvae.cohort import gather, write_cohort
-from finsilico.larvae.measures import as_metrics
-from finsilico.larvae.quality import summary
-from finsilico.study.analysis import ComparisonSettings
+from finsilico.config.analysis import ComparisonSettings
+from finsilico.core.measurements import Metrics
+from finsilico.pipeline.jobs import run
+from finsilico.quality.wells import summary
+from finsilico.stats.cohort import gather, write_cohort
 from finsilico.tables import read_table, write_table
 
 
@@ -35,7 +35,7 @@ def main(
     write_table(checks, quality)
     write_cohort(cohort, larvae)
     write_table(usable.merge(values), features)
-    write_table(as_metrics(usable.merge(measured)), metrics, unit=f"{cohort.unit} per min")
+    write_table(Metrics.of(usable.merge(measured).assign(source="recorded")), metrics, unit=f"{cohort.unit} per min")
 
 
 if __name__ == "__main__":

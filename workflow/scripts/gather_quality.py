@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from finsilico.errors import InputError
-from finsilico.ingest.outcome import gather, nothing_usable
-from finsilico.jobs import run
+from finsilico.pipeline.jobs import run
+from finsilico.quality.study import gather, nothing_usable
 from finsilico.tables import read_table, write_table
 
 

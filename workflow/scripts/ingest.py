@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from finsilico.ingest.quality import ingest
-from finsilico.jobs import run
-from finsilico.study.recording import TrackingSettings
+from finsilico.config.recording import TrackingSettings
+from finsilico.core.tracks import write_tracks
+from finsilico.pipeline.jobs import run
+from finsilico.quality.tracks import ingest
 from finsilico.tables import write_table
-from finsilico.tracks import write_tracks
 
 
 def main(

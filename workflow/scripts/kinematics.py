@@ -1,9 +1,9 @@
 from pathlib import Path
 
-from finsilico.jobs import run
-from finsilico.kinematics import kinematics_of, write_kinematics
-from finsilico.study.fitting import KinematicsSettings
-from finsilico.tracks import read_tracks
+from finsilico.config.fitting import KinematicsSettings
+from finsilico.core.tracks import read_tracks
+from finsilico.fitting.kinematics import kinematics_of, write_kinematics
+from finsilico.pipeline.jobs import run
 
 
 def main(tracks: Path, settings: KinematicsSettings, kinematics: Path) -> None:

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from finsilico.jobs import run
-from finsilico.refinement.likeness import judge
+from finsilico.fitting.refined.likeness import judge
+from finsilico.fitting.twins import read_with_twins
+from finsilico.pipeline.jobs import run
 from finsilico.tables import write_table
-from finsilico.twins import read_with_twins
 
 
 def main(

@@ -1,11 +1,11 @@
 from pathlib import Path
 
-from finsilico.ingest.outcome import copies
-from finsilico.jobs import run
+from finsilico.config.analysis import MeasureSettings
+from finsilico.core.tracks import read_scene
 from finsilico.measures.study import measure_files
-from finsilico.study.analysis import MeasureSettings
+from finsilico.pipeline.jobs import run
+from finsilico.quality.study import copies
 from finsilico.tables import read_table, write_table
-from finsilico.tracks import read_scene
 
 
 def main(

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from finsilico.jobs import run
+from finsilico.config.analysis import MeasureSettings
 from finsilico.measures.study import measure_files
-from finsilico.study.analysis import MeasureSettings
+from finsilico.pipeline.jobs import run
 from finsilico.tables import read_notes, read_table, write_table
 
 

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from finsilico.figures.power import detectable_plot, power_plot
-from finsilico.figures.style import save
-from finsilico.jobs import run
-from finsilico.larvae.cohort import read_cohort
-from finsilico.larvae.planning import LarvalPilot, plan_larvae
-from finsilico.study.figures import FigureSettings
-from finsilico.study.scenario import Scenario
+from finsilico.config.figures import FigureSettings
+from finsilico.config.scenario import Scenario
+from finsilico.pipeline.jobs import run
+from finsilico.power.larvae import LarvalPilot, plan_larvae
+from finsilico.report.figures.power import detectable_plot, power_plot
+from finsilico.report.figures.style import save
+from finsilico.stats.cohort import read_cohort
 from finsilico.tables import read_table, write_table, writing
 
 

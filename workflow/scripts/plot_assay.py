@@ -1,14 +1,15 @@
 from itertools import chain
 from pathlib import Path
 
-from finsilico.figures.assay import assay_plots
-from finsilico.figures.places import place_plots
-from finsilico.figures.style import save
-from finsilico.jobs import run
+from finsilico.config.analysis import AnalysisSettings
+from finsilico.config.design import design_of
+from finsilico.config.figures import FigureSettings
+from finsilico.core.design import Labels
+from finsilico.pipeline.jobs import run
+from finsilico.report.figures.assay import assay_plots
+from finsilico.report.figures.places import place_plots
+from finsilico.report.figures.style import save
 from finsilico.stats.outcomes import outcomes
-from finsilico.study.analysis import AnalysisSettings
-from finsilico.study.figures import FigureSettings
-from finsilico.study.plan import Design, make_plan
 from finsilico.tables import read_notes, read_table
 
 
@@ -17,12 +18,12 @@ def main(
     tanks: Path,
     comparisons: Path,
     design: Path,
-    sheet: Design,
+    sheet: Labels,
     settings: AnalysisSettings,
     style: FigureSettings,
     figures: Path,
 ) -> None:
-    plan = make_plan(sheet, settings)
+    plan = design_of(sheet, settings)
     found = outcomes(read_table(tanks), plan, settings)
     results = assay_plots(found, read_table(comparisons), read_table(design), plan, settings)
     places = place_plots(found[0], {path.stem: path for path in tracks}, plan, settings)

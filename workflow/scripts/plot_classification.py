@@ -3,11 +3,11 @@
 from itertools import chain
 from pathlib import Path
 
-from finsilico.figures import larval_accuracy as draw
-from finsilico.figures.style import save
-from finsilico.jobs import run
-from finsilico.larvae.published import read_published
-from finsilico.study.figures import FigureSettings
+from finsilico.config.figures import FigureSettings
+from finsilico.papers.gao import read_published
+from finsilico.pipeline.jobs import run
+from finsilico.report.figures import larval_accuracy as draw
+from finsilico.report.figures.style import save
 from finsilico.tables import read_table
 
 

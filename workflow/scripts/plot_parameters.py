@@ -1,15 +1,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from finsilico.figures.parameters import parameter_plots
-from finsilico.figures.series import twin_series
-from finsilico.figures.style import save
-from finsilico.jobs import run
-from finsilico.stats.parameters import ParameterStatistics
-from finsilico.study.analysis import ComparisonSettings
-from finsilico.study.figures import FigureSettings
-from finsilico.study.fitting import KinematicsSettings
-from finsilico.study.plan import make_plan
+from finsilico.config.analysis import ComparisonSettings
+from finsilico.config.design import design_of
+from finsilico.config.figures import FigureSettings
+from finsilico.config.fitting import KinematicsSettings
+from finsilico.papers.parameters import ParameterStatistics
+from finsilico.pipeline.jobs import run
+from finsilico.report.figures.parameters import parameter_plots
+from finsilico.report.figures.series import twin_series
+from finsilico.report.figures.style import save
 from finsilico.tables import read_table
 
 
@@ -26,7 +26,7 @@ def main(
     **tables: Path,
 ) -> None:
     found = ParameterStatistics(**{name: read_table(path) for name, path in tables.items()})
-    plots = parameter_plots(found, published, make_plan(sheet, comparing), comparing.alpha)
+    plots = parameter_plots(found, published, design_of(sheet, comparing), comparing.alpha)
     save([*plots, *twin_series(kinematics, twins, filtering)], figures, style, simulated=simulated)
 
 

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from finsilico.figures.larval_activity import activity_plots, heat_maps
-from finsilico.figures.style import save
-from finsilico.jobs import run
-from finsilico.larvae.cohort import read_cohort
-from finsilico.study.figures import FigureSettings
-from finsilico.study.larvae import LarvalSettings
+from finsilico.config.figures import FigureSettings
+from finsilico.config.larvae import LarvalSettings
+from finsilico.pipeline.jobs import run
+from finsilico.report.figures.larval_activity import activity_plots, heat_maps
+from finsilico.report.figures.style import save
+from finsilico.stats.cohort import read_cohort
 from finsilico.tables import read_table
 
 

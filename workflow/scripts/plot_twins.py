@@ -1,11 +1,11 @@
 from pathlib import Path
 
-from finsilico.figures.likeness import likeness_plots
-from finsilico.figures.style import save
-from finsilico.jobs import run
-from finsilico.study.figures import FigureSettings
+from finsilico.config.figures import FigureSettings
+from finsilico.fitting.twins import read_with_twins
+from finsilico.pipeline.jobs import run
+from finsilico.report.figures.likeness import likeness_plots
+from finsilico.report.figures.style import save
 from finsilico.tables import read_table
-from finsilico.twins import read_with_twins
 
 
 def main(

@@ -1,10 +1,10 @@
 from pathlib import Path
 
-from finsilico.figures.style import save
-from finsilico.figures.virtual_measures import virtual_plots
-from finsilico.jobs import run
-from finsilico.study.analysis import MeasureSettings
-from finsilico.study.figures import FigureSettings
+from finsilico.config.analysis import MeasureSettings
+from finsilico.config.figures import FigureSettings
+from finsilico.pipeline.jobs import run
+from finsilico.report.figures.style import save
+from finsilico.report.figures.virtual_measures import virtual_plots
 from finsilico.tables import read_notes, read_table
 
 

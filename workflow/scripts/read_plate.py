@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from finsilico.jobs import run
-from finsilico.larvae.activity import write_activity
-from finsilico.larvae.features import FEATURE_COLUMNS, features
-from finsilico.larvae.measures import MEASURE_COLUMNS, measures
-from finsilico.larvae.recording import read_recording
-from finsilico.study.larvae import LarvalSettings
+from finsilico.classify.features import FEATURE_COLUMNS, features
+from finsilico.config.larvae import LarvalSettings
+from finsilico.core.activity import write_activity
+from finsilico.core.measurements import FishValues
+from finsilico.measures.activity import score_wells
+from finsilico.pipeline.jobs import run
+from finsilico.quality.plates import read_recording
 from finsilico.tables import typed_table, write_table
 
 
@@ -30,7 +31,7 @@ def main(
     write_table(checked.levels, levels)
     found = features(read, settings) if read and settings.classify else typed_table([], FEATURE_COLUMNS)
     write_table(found.assign(recording=recording), well_features)
-    found = measures(read, settings) if read else typed_table([], MEASURE_COLUMNS)
+    found = score_wells(read, settings.timeline) if read else FishValues.of()
     write_table(found.assign(recording=recording), well_measures)
 
 

@@ -1,9 +1,9 @@
 from pathlib import Path
 
-from finsilico.jobs import run
+from finsilico.core.tracks import read_tracks
+from finsilico.fitting.refined.fit import refine
 from finsilico.models.estimates import estimates_table, read_estimates, school_of, write_estimates
-from finsilico.refinement.fit import refine
-from finsilico.tracks import read_tracks
+from finsilico.pipeline.jobs import run
 
 
 def main(tracks: Path, published: Path, effort: float, seed: int, parameters: Path) -> None:

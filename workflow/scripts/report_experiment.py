@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from finsilico.jobs import run
-from finsilico.report.experiment import experiment_page
-from finsilico.report.page import write_page
-from finsilico.report.results import Results
-from finsilico.study.experiment import Experiment
+from finsilico.config.experiment import Experiment
+from finsilico.pipeline.jobs import run
+from finsilico.report.pages.experiment import experiment_page
+from finsilico.report.pages.page import write_page
+from finsilico.report.pages.results import Results
 
 
 def main(

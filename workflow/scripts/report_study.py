@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from finsilico.jobs import run
-from finsilico.report.page import write_page
-from finsilico.report.results import Results
-from finsilico.report.study import study_page
-from finsilico.study.schema import Study
+from finsilico.config.study import Study
+from finsilico.pipeline.jobs import run
+from finsilico.report.pages.page import write_page
+from finsilico.report.pages.results import Results
+from finsilico.report.pages.study import study_page
 
 
 def main(results: list[Path], templates: list[Path], study: Study, seed: int, page: Path) -> None:

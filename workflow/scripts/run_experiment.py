@@ -1,11 +1,11 @@
 from pathlib import Path
 
+from finsilico.config.experiment import Swept
 from finsilico.errors import InputError
-from finsilico.experiments.engine import Source, run_scenarios
-from finsilico.experiments.outcome import write_block
-from finsilico.jobs import run
-from finsilico.study.experiment import Swept
-from finsilico.study.pilot import Pilot
+from finsilico.pipeline.jobs import run
+from finsilico.virtual.engine import Source, run_scenarios
+from finsilico.virtual.pilot import Pilot
+from finsilico.virtual.results import write_block
 
 
 def main(

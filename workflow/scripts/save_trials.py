@@ -1,9 +1,9 @@
 from pathlib import Path
 
-from finsilico.experiments.export import write_index, write_trials
-from finsilico.experiments.outcome import read_blocks
-from finsilico.figures.animation import animation
-from finsilico.jobs import run
+from finsilico.pipeline.jobs import run
+from finsilico.report.figures.animation import animation
+from finsilico.virtual.export import write_index, write_trials
+from finsilico.virtual.results import read_blocks
 
 
 def main(blocks: list[Path], tracks: Path) -> None:

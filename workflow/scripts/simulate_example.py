@@ -1,11 +1,11 @@
 from collections import Counter
 from pathlib import Path
 
-from finsilico.experiments.engine import Source, run_scenarios
-from finsilico.experiments.export import SIMULATED, write_csv
-from finsilico.jobs import run
-from finsilico.study.experiment import Swept
-from finsilico.study.pilot import Pilot
+from finsilico.config.experiment import Swept
+from finsilico.pipeline.jobs import run
+from finsilico.virtual.engine import Source, run_scenarios
+from finsilico.virtual.export import SIMULATED, write_csv
+from finsilico.virtual.pilot import Pilot
 
 
 def main(

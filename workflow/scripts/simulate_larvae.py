@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from finsilico.jobs import run
-from finsilico.larvae.simulate import write_example
-from finsilico.study.larvae import LarvalSettings
+from finsilico.config.larvae import LarvalSettings
+from finsilico.pipeline.jobs import run
+from finsilico.virtual.larvae import write_example
 
 
 def main(settings: LarvalSettings, seed: int, files: list[Path], plate_maps: list[Path]) -> None:

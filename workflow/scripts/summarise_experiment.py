@@ -1,13 +1,13 @@
 from pathlib import Path
 
-from finsilico.experiments.outcome import read_blocks
-from finsilico.experiments.summary import summary
-from finsilico.figures.experiment import arms_plot
-from finsilico.figures.power import power_plots
-from finsilico.figures.style import save
-from finsilico.jobs import run
-from finsilico.study.figures import FigureSettings
+from finsilico.config.figures import FigureSettings
+from finsilico.pipeline.jobs import run
+from finsilico.report.figures.experiment import arms_plot
+from finsilico.report.figures.power import power_plots
+from finsilico.report.figures.style import save
+from finsilico.report.text.answer import summary
 from finsilico.tables import writing
+from finsilico.virtual.results import read_blocks
 
 
 def main(blocks: list[Path], style: FigureSettings, figures: Path, answer: Path | None = None, **tables: Path) -> None:

@@ -1,12 +1,12 @@
 from pathlib import Path
 
-from finsilico.experiments import tank_sweep
-from finsilico.experiments.outcome import read_blocks
-from finsilico.figures.style import save
-from finsilico.figures.tank_sweep import by_surface, by_width
-from finsilico.jobs import run
-from finsilico.study.figures import FigureSettings
+from finsilico.config.figures import FigureSettings
+from finsilico.papers import tank_sweep
+from finsilico.pipeline.jobs import run
+from finsilico.report.figures.style import save
+from finsilico.report.figures.tank_sweep import by_surface, by_width
 from finsilico.tables import write_table
+from finsilico.virtual.results import read_blocks
 
 
 def main(

@@ -1,9 +1,9 @@
 from pathlib import Path
 
-from finsilico.jobs import run
+from finsilico.core.tracks import read_tracks, write_tracks
+from finsilico.fitting.twins import twins_of
 from finsilico.models.estimates import read_estimates
-from finsilico.tracks import read_tracks, write_tracks
-from finsilico.twins import twins_of
+from finsilico.pipeline.jobs import run
 
 
 def main(tracks: Path, parameters: Path, count: int, seed: int, twins: Path) -> None:

@@ -1,16 +1,16 @@
 from pathlib import Path
 
+from finsilico.config.experiment import Swept
+from finsilico.config.figures import FigureSettings
+from finsilico.core.tracks import read_tracks
 from finsilico.errors import InputError
-from finsilico.experiments.engine import Source
-from finsilico.experiments.validation import validate
-from finsilico.figures.style import save
-from finsilico.figures.validation import validation_plots
-from finsilico.jobs import run
-from finsilico.study.experiment import Swept
-from finsilico.study.figures import FigureSettings
-from finsilico.study.pilot import Pilot
+from finsilico.papers.validation import validate
+from finsilico.pipeline.jobs import run
+from finsilico.report.figures.style import save
+from finsilico.report.figures.validation import validation_plots
 from finsilico.tables import write_table
-from finsilico.tracks import read_tracks
+from finsilico.virtual.engine import Source
+from finsilico.virtual.pilot import Pilot
 
 
 def main(

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import stats
 
-from finsilico.arenas import boundary_distance
+from finsilico.core.arenas import boundary_distance
 from tests.benchmarks.throughput import product
 
 FISH, FRAMES = 2560, 150

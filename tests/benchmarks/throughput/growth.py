@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 import yaml
 
+from finsilico.core.shipped import ROOT
 from finsilico.models.parameters import school
 from finsilico.models.seeds import tank_keys
 from finsilico.models.simulate import Trial, simulate
-from finsilico.shipped import ROOT
 from tests.models.fish import FULL_PLANAR, SHOAL
 
 FPS = 30

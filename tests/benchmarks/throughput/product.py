@@ -1,8 +1,8 @@
 """The product, called as experiments call it."""
 
+from finsilico.core.tracks import SAMPLE_STEP
 from finsilico.models.seeds import tank_keys
 from finsilico.models.simulate import Trial, summarise
-from finsilico.tracks import SAMPLE_STEP
 
 
 def simulate(workload, fish, frames, seed, threads=1, keep=lambda tracks: None):

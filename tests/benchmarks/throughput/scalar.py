@@ -8,8 +8,8 @@ from math import copysign, cos, exp, pi, sin, sqrt
 import numba
 import numpy as np
 
+from finsilico.core.tracks import SAMPLE_STEP
 from finsilico.models.published import FREEZING_STEP, SLOWEST_MANOEUVRE, SOONEST_COLLISION
-from finsilico.tracks import SAMPLE_STEP
 
 fast = numba.njit(fastmath=True, error_model="numpy")
 

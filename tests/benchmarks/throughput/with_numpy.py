@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from finsilico.core.tracks import SAMPLE_STEP
 from finsilico.models.published import FREEZING_STEP
-from finsilico.tracks import SAMPLE_STEP
 from tests.benchmarks.throughput.arrays import MODELS
 
 

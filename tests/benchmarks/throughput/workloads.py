@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from finsilico.core.tracks import SAMPLE_STEP, Scene
 from finsilico.models.parameters import PLANAR, SPATIAL, school
 from finsilico.models.scaling import unit_mean_scaling
-from finsilico.tracks import SAMPLE_STEP, Scene
 from tests.models import fish as typical
 
 DERIVED = ("turn_persistence", "turn_sd", "pitch_persistence", "pitch_sd")

@@ -1,58 +1,38 @@
-"""Every measure, declared once. To add one, write its series and give it a line here."""
+"""Every measure of tracks, declared once. To add one, write its series and give it an entry here."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from finsilico.config.analysis import MeasureSettings
+from finsilico.core.measure import Measure, ParameterChange
+from finsilico.core.tracks import Scene
 from finsilico.errors import InputError
 from finsilico.measures import series
 
-if TYPE_CHECKING:
-    from finsilico.arenas import Points
-    from finsilico.measures.motion import Motion
-    from finsilico.study.analysis import MeasureSettings
-    from finsilico.tracks import Scene
+Changes = tuple[ParameterChange, ...]
 
-Test = Literal["mean", "rank", "survival"]
+USUAL_PRIMARY = ("treated_distance", "mean_distance", "top_share", "thigmotaxis")  # the first that every tank has
 
 
-@dataclass(frozen=True)
-class Quantity:
-    """No value can lie outside `span`, so no interval of a mean needs to."""
-
-    name: str
-    unit: str
-    meaning: str
-    span: tuple[float, float] = field(default=(-np.inf, np.inf), kw_only=True)
-
-    @property
-    def words(self) -> str:
-        return self.name.replace("_", " ")
-
-    @property
-    def label(self) -> str:
-        return self.words + (f" ({self.unit})" if self.unit else "")
+def _scaling(*parameters: str, direction: float = 1.0) -> Changes:
+    return (ParameterChange(parameters, direction),)
 
 
-@dataclass(frozen=True)
-class Measure(Quantity):
-    """`summary` turns the series into one number: its mean, its sum, or the time until it first is 1.
+def _opposite(changes: Changes) -> Changes:
+    return tuple(change._replace(direction=-change.direction) for change in changes)
 
-    A measure whose `test` is None is not compared. One that `restates` another takes that one's place if it is the
-    primary, and is not compared otherwise.
-    """
 
-    series: Callable[[Motion], Points]
-    summary: Literal["mean", "total", "latency"] = "mean"
-    test: Test | None = "mean"
-    applies: Callable[[Scene], bool] = lambda scene: True
-    restates: str = ""
-    span: tuple[float, float] = field(default=(0, np.inf), kw_only=True)
+# The logistic speed of Tuqan and Porfiri 2021 (eq 4) is proportional to `turn_spread`.
+FASTER = _scaling("cruise_speed") + _scaling("mean_speed") + _scaling("turn_spread")
+HIGHER = (ParameterChange(("preferred_height",), 0.5, additive=True),)
+FROZEN = _scaling("resume_probability", direction=-1) + _scaling("freeze_probability")
+APART = _opposite(_scaling("sociability") + _scaling("attraction", "attraction_to_treated"))
+APART += _scaling("repulsion_radius")
+ALIGNED = _scaling("alignment", "alignment_to_treated") + _scaling("relaxation_rate")
+TO_WALL: Changes = (ParameterChange(("wall_gap",), -4, additive=True),)
+TO_WALL += _scaling("wall_following") + _scaling("wall_propensity") + _scaling("wall_strength", direction=-1)
 
 
 def _has_height(scene: Scene) -> bool:
@@ -71,81 +51,94 @@ def _is_shoal(scene: Scene) -> bool:
     return len(scene.fish) > 2
 
 
-def is_mixed(scene: Scene) -> bool:
-    """Whether treated and untreated fish share the tank."""
-    return 0 < scene.is_treated.sum() < len(scene.fish)
+def _is_mixed(scene: Scene) -> bool:
+    return scene.is_mixed
 
 
 def _has_untreated_pair(scene: Scene) -> bool:
-    return is_mixed(scene) and (~scene.is_treated).sum() > 1
-
-
-def _zone(zone: str, place: str, applies: Callable[[Scene], bool] = lambda scene: True) -> list[Measure]:
-    # fmt: off
-    return [
-        Measure(f"{zone}_share", "", f"Share of the tracked time in {place}",
-                lambda m: m.zone(zone).inside, applies=applies, span=(0, 1)),
-        Measure(f"{zone}_time", "s", f"Time in {place}",
-                lambda m: m.zone(zone).inside * m.step, "total", "mean", applies, restates=f"{zone}_share"),
-        Measure(f"{zone}_entries", "", f"Entries into {place}",
-                lambda m: m.zone(zone).entering, "total", "rank", applies),
-        Measure(f"{zone}_latency", "s", f"Time until the fish is first in {place}",
-                lambda m: m.zone(zone).visiting, "latency", "survival", applies),
-    ]
-    # fmt: on
+    return scene.is_mixed and (~scene.is_treated).sum() > 1
 
 
 # fmt: off
+def _zone(
+    zone: str, *, meaning: str, applies: Callable[[Scene], bool] = lambda scene: True, into: Changes = (),
+    entering: Changes = (), time_course: bool = False,
+) -> list[Measure]:
+    """Declare a zone's share, time, entries and latency. The changes `into` bring fish there."""
+    return [
+        Measure(f"{zone}_share", "", lambda m: m.zone(zone).inside, meaning=f"Share of the tracked time in {meaning}",
+                span=(0, 1), applies=applies, changed_by=into, time_course=time_course),
+        Measure(f"{zone}_time", "s", lambda m: m.zone(zone).inside * m.step, meaning=f"Time in {meaning}",
+                summary="total", applies=applies, changed_by=into, multiple_of=f"{zone}_share", restates=True),
+        Measure(f"{zone}_entries", "", lambda m: m.zone(zone).entering, meaning=f"Entries into {meaning}",
+                summary="total", test="rank", applies=applies, changed_by=entering or into),
+        Measure(f"{zone}_latency", "s", lambda m: m.zone(zone).visiting,
+                meaning=f"Time until the fish is first in {meaning}",
+                summary="latency", test="survival", applies=applies, changed_by=_opposite(into)),
+    ]
+
+
 MEASURES = (
-    *_zone("top", "the top of the water", _has_height),
-    *_zone("bottom", "the bottom of the water", _has_height)[:3],
-    Measure("height", "cm", "Mean height above the floor",
-            lambda m: m.positions[..., m.scene.height_axis], applies=_has_height),
-    Measure("distance", "cm", "Distance swum while tracked", lambda m: m.steps, "total"),
-    Measure("speed", "cm/s", "Distance over tracked time, freezing included", lambda m: m.steps / m.step),
-    Measure("freezing_share", "", "Share of the tracked time frozen", lambda m: m.frozen, test="rank", span=(0, 1)),
-    Measure("freezing_time", "s", "Time frozen", lambda m: m.frozen * m.step, "total", "rank",
-            restates="freezing_share"),
-    Measure("freezing_bouts", "", "Bouts of freezing", series.freezing_onsets, "total", "rank"),
-    Measure("erratic_turns", "", "Sharp turns at speed", series.erratic_turns, "total", "rank"),
-    Measure("thigmotaxis", "", "Share of the tracked time near the tank's outline",
-            lambda m: 1 - m.zone("centre").inside, span=(0, 1)),
-    *_zone("centre", "the centre, away from the wall", _has_floor_plan)[1:],
-    *_zone("lateral", "the left and right thirds", _has_height)[:3],
-    Measure("polarization", "", "Alignment, from 0 to 1, of the untreated fish (of all, if under two are untreated)",
-            series.polarization, applies=_is_group, span=(0, 1)),
-    Measure("relative_polarization", "", "Alignment, from −1 to 1, of the treated with the untreated fish",
-            series.relative_polarization, applies=is_mixed, span=(-1, 1)),
-    Measure("treated_distance", "cm", "Mean distance from treated to untreated fish",
-            series.treated_distance, applies=is_mixed),
-    Measure("untreated_distance", "cm", "Mean distance among the untreated fish",
-            series.untreated_distance, applies=_has_untreated_pair),
-    Measure("mean_distance", "cm", "Mean distance between two fish", series.mean_distance, applies=_is_group),
-    Measure("nearest_neighbour", "cm", "Mean distance to the nearest fish",
-            series.nearest_neighbour, applies=_is_group),
-    Measure("shoal_area", "cm²", "Area of the group's convex hull in x and y", series.shoal_area, applies=_is_shoal),
-    Measure("tracked_time", "s", "Time in view",
-            lambda m: np.where(m.lost, series.UNKNOWN, m.step), "total", test=None),
+    *_zone("top", meaning="the top of the water", applies=_has_height, into=HIGHER, time_course=True),
+    *_zone("bottom", meaning="the bottom of the water", applies=_has_height, into=_opposite(HIGHER))[:3],
+    Measure("height", "cm", lambda m: m.positions[..., m.scene.height_axis], meaning="Mean height above the floor",
+            applies=_has_height, changed_by=HIGHER, time_course=True),
+    Measure("distance", "cm", lambda m: m.steps, meaning="Distance swum while tracked",
+            summary="total", multiple_of="speed", changed_by=FASTER),
+    Measure("speed", "cm/s", lambda m: m.steps / m.step, meaning="Distance over tracked time, freezing included",
+            changed_by=FASTER, time_course=True),
+    Measure("freezing_share", "", lambda m: m.frozen, meaning="Share of the tracked time frozen",
+            test="rank", span=(0, 1), changed_by=FROZEN, time_course=True),
+    Measure("freezing_time", "s", lambda m: m.frozen * m.step, meaning="Time frozen",
+            summary="total", test="rank", multiple_of="freezing_share", restates=True, changed_by=FROZEN),
+    Measure("freezing_bouts", "", series.freezing_onsets, meaning="Bouts of freezing",
+            summary="total", test="rank", changed_by=FROZEN[1:]),
+    Measure("erratic_turns", "", series.erratic_turns, meaning="Sharp turns at speed",
+            summary="total", test="rank", changed_by=_scaling("jump_rate") + _scaling("jump_size")),
+    Measure("thigmotaxis", "", lambda m: 1 - m.zone("centre").inside,
+            meaning="Share of the tracked time near the tank's outline",
+            span=(0, 1), changed_by=TO_WALL, time_course=True),
+    *_zone("centre", meaning="the centre, away from the wall", applies=_has_floor_plan, into=_opposite(TO_WALL))[1:],
+    *_zone("lateral", meaning="the left and right thirds", applies=_has_height, entering=FASTER)[:3],
+    Measure("polarization", "", series.polarization,
+            meaning="Alignment, from 0 to 1, of the untreated fish (of all, if under two are untreated)",
+            applies=_is_group, span=(0, 1), changed_by=ALIGNED, time_course=True, social=True),
+    Measure("relative_polarization", "", series.relative_polarization,
+            meaning="Alignment, from −1 to 1, of the treated with the untreated fish",
+            applies=_is_mixed, span=(-1, 1), changed_by=ALIGNED, social=True),
+    Measure("treated_distance", "cm", series.treated_distance, meaning="Mean distance from treated to untreated fish",
+            applies=_is_mixed, changed_by=APART, social=True),
+    Measure("untreated_distance", "cm", series.untreated_distance, meaning="Mean distance among the untreated fish",
+            applies=_has_untreated_pair, changed_by=APART, social=True),
+    Measure("mean_distance", "cm", series.mean_distance, meaning="Mean distance between two fish",
+            applies=_is_group, changed_by=APART, time_course=True, social=True),
+    Measure("nearest_neighbour", "cm", series.nearest_neighbour, meaning="Mean distance to the nearest fish",
+            applies=_is_group, changed_by=APART),
+    Measure("shoal_area", "cm²", series.shoal_area, meaning="Area of the group's convex hull in x and y",
+            applies=_is_shoal, changed_by=APART),
+    Measure("tracked_time", "s", lambda m: np.where(m.lost, series.UNKNOWN, m.step), meaning="Time in view",
+            summary="total", test=None),
 )
 # fmt: on
 
 
 def catalog(settings: MeasureSettings | None = None) -> dict[str, Measure]:
-    """All measures by name, those of the settings' zones included."""
-    named = [measure for zone in (settings.zones if settings else ()) for measure in _zone(zone, f"the zone {zone}")]
+    """Return all measures of tracks by name, those of the settings' zones included."""
+    zones = settings.zones if settings else ()
+    named = [measure for zone in zones for measure in _zone(zone, meaning=f"the zone {zone}")]
     return {measure.name: measure for measure in (*MEASURES, *named)}
 
 
 def label_of(name: str) -> str:
-    """With its unit, also for the measure of a zone whose settings are not at hand."""
-    zoned = {measure.name: measure for measure in _zone(name.rpartition("_")[0], "")}
+    """Return a measure's name with its unit, also for that of a zone whose settings are not at hand."""
+    zoned = {measure.name: measure for measure in _zone(name.rpartition("_")[0], meaning="")}
     return (zoned | catalog())[name].label
 
 
-def find_measure(name: str, settings: MeasureSettings | None = None) -> Measure:
-    """The measure of that name, in any letter case and with spaces or underscores."""
-    known = {key.casefold().replace(" ", "_"): measure for key, measure in catalog(settings).items()}
-    key = name.casefold().replace(" ", "_")
+def find_measure(name: str, measures: Mapping[str, Measure]) -> Measure:
+    """Find the measure of that name, in any letter case and with spaces or underscores."""
+    known = {key.casefold().replace(" ", "_"): measure for key, measure in measures.items()}
+    key = "_".join(name.casefold().split())
     if key not in known:
         nearest = " or ".join(f"`{known[match].name}`" for match in get_close_matches(key, known, n=2))
         hint = f"Did you mean {nearest}?" if nearest else f"The measures are: {', '.join(known)}."
@@ -154,10 +147,10 @@ def find_measure(name: str, settings: MeasureSettings | None = None) -> Measure:
 
 
 def select(scene: Scene, settings: MeasureSettings | None = None, names: Iterable[str] | None = None) -> list[Measure]:
-    """The measures with these `names`, or all that apply to the scene."""
+    """Return the measures with these `names`, or all that apply to the scene."""
     if names is None:
         return [measure for measure in catalog(settings).values() if measure.applies(scene)]
-    chosen = [find_measure(name, settings) for name in names]
+    chosen = [find_measure(name, catalog(settings)) for name in names]
     if unfit := [measure.name for measure in chosen if not measure.applies(scene)]:
         fitting = ", ".join(measure.name for measure in select(scene, settings))
         raise InputError(f"`{unfit[0]}` cannot be measured in this view or with these fish. Choose from: {fitting}.")

@@ -3,9 +3,9 @@
 import numpy as np
 from numba.extending import register_jitable
 
-from finsilico.arenas import Points
-from finsilico.compiled import compiled
-from finsilico.freezing import FREEZING_STEPS, separation, stays
+from finsilico.core.arenas import Points
+from finsilico.core.compiled import compiled
+from finsilico.measures.freezing import FREEZING_STEPS, separation, stays
 
 SETTLED = 0.25  # of the freezing radius: a fish this near to where it rests has arrived
 

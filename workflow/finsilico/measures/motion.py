@@ -8,13 +8,13 @@ from functools import cached_property
 
 import numpy as np
 
-from finsilico.arenas import Points
-from finsilico.freezing import freezing_radius
-from finsilico.glitches import without_glitches
+from finsilico.config.analysis import MeasureSettings
+from finsilico.core.arenas import Points
+from finsilico.core.tracks import SAMPLE_STEP, Tracks
+from finsilico.measures.freezing import freezing_radius
 from finsilico.measures.kernels import follow, hull_areas, visits
 from finsilico.measures.zones import zone_depth
-from finsilico.study.analysis import MeasureSettings
-from finsilico.tracks import SAMPLE_STEP, Tracks
+from finsilico.quality.glitches import without_glitches
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,12 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from finsilico.arenas import Points
-from finsilico.measures.catalog import Measure, is_mixed, select
+from finsilico.config.analysis import MeasureSettings
+from finsilico.core.arenas import Points
+from finsilico.core.measure import Measure
+from finsilico.core.tracks import SAMPLE_STEP, Scene, Tracks
+from finsilico.measures.catalog import select
 from finsilico.measures.motion import Motion
-from finsilico.study.analysis import MeasureSettings
-from finsilico.tracks import SAMPLE_STEP, Scene, Tracks
 
 VALUE_COLUMNS = {"bin": "Int32", "metric": "str", "value": "float64", "censored": "bool"}
 FISH_COLUMNS = {"replicate": "int32", "fish": "str", **VALUE_COLUMNS}
@@ -50,7 +51,7 @@ class Score:
         treated = self.scene.is_treated
         if self.of_group:
             yield "all", self.values, self.censored
-        elif is_mixed(self.scene):
+        elif self.scene.is_mixed:
             yield "treated", *self.pooled(treated)
             yield "untreated", *self.pooled(~treated)
         else:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 if TYPE_CHECKING:  # the catalog is read before any job starts, and must not load the compiler
-    from finsilico.arenas import Points
+    from finsilico.core.arenas import Points
     from finsilico.measures.motion import Motion
 
 UNKNOWN = np.float32(np.nan)

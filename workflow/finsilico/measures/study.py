@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from finsilico.config.analysis import MeasureSettings
+from finsilico.core.tracks import read_tracks
 from finsilico.measures.scores import FISH_COLUMNS, TANK_COLUMNS, by_fish, by_tank, score
-from finsilico.study.analysis import MeasureSettings
 from finsilico.tables import typed_table
-from finsilico.tracks import read_tracks
 
 ORIGIN_COLUMNS = {"recording": "str", "source": "str"}
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from finsilico.arenas import Arena, Box, Circle, Points, Polygon, boundary_distance, bounds
+from finsilico.config.analysis import BoxZone, CircleZone, MeasureSettings, Zone
+from finsilico.core.arenas import Arena, Box, Circle, Points, Polygon, boundary_distance, bounds
+from finsilico.core.tracks import Scene
 from finsilico.errors import InputError
-from finsilico.study.analysis import BoxZone, CircleZone, MeasureSettings, Zone
-from finsilico.tracks import Scene
 
 
 def zone_shape(zone: Zone) -> tuple[Arena, Points]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from finsilico.compiled import compiled
+from finsilico.core.compiled import compiled
 from finsilico.models import added, noise, published
 from finsilico.models.arithmetic import clip, exp, maximum, sqrt, where
 from finsilico.models.lanes import Lanes, align_stack, inlined, load, record, store
@@ -31,7 +31,7 @@ STATE = (
 CHANNELS = ("x", "y", "z", "speed", "turn_rate", "pitch_rate", "hx", "hy", "climb", "swimming")
 
 
-class Plan(NamedTuple):
+class StepPlan(NamedTuple):
     """What all tanks of a batch share. The switches only skip work: a term at zero adds nothing either way."""
 
     step: float
@@ -114,7 +114,7 @@ def _watch_neighbours(parameters: np.ndarray, states: np.ndarray, treated: np.nd
 
 
 @inlined
-def _steer(p: Lanes, fish: Lanes, tank: Tank, plan: Plan, time: float) -> None:
+def _steer(p: Lanes, fish: Lanes, tank: Tank, plan: StepPlan, time: float) -> None:
     """Add to the turn rate that the neighbours ask for, and set the pitch rate that the fish aims for."""
     turn, pitch = fish.social_turn, fish.x * 0
     # Each term looks for its own walls, so that the compiler drops the half that the term leaves unused.
@@ -151,7 +151,7 @@ def _turn_spread(variance: Lanes, jump_size: Lanes, jump_rate: Lanes, chance: La
 
 
 @inlined
-def _swim(p: Lanes, fish: Lanes, tank: Tank, plan: Plan, model: int) -> None:
+def _swim(p: Lanes, fish: Lanes, tank: Tank, plan: StepPlan, model: int) -> None:
     """One step of speed, turn rate and pitch rate."""
     draw = noise.next_draw(fish, model != LOGISTIC)  # fish of the planar paper do not pitch
     step, speed = plan.step, fish.speed
@@ -189,7 +189,7 @@ def _swim(p: Lanes, fish: Lanes, tank: Tank, plan: Plan, model: int) -> None:
 
 
 @inlined
-def _slow_step(p: Lanes, fish: Lanes, plan: Plan, key: tuple[Lanes, Lanes], index: int, step: int) -> None:
+def _slow_step(p: Lanes, fish: Lanes, plan: StepPlan, key: tuple[Lanes, Lanes], index: int, step: int) -> None:
     """What changes once every `FREEZING_STEP`: freezing, novelty and the height that a fish seeks."""
     time = (step - plan.warm_up) * plan.step
     true_up(fish)
@@ -223,7 +223,7 @@ def advance(
     treated: np.ndarray,
     keys: np.ndarray,
     tank: Tank,
-    plan: Plan,
+    plan: StepPlan,
     start: Start,
     frames: np.ndarray,
 ) -> None:

@@ -8,7 +8,8 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
-from finsilico.arenas import Arena, bounds
+from finsilico.core.arenas import Arena, bounds
+from finsilico.core.tracks import SAMPLE_STEP, Scene, Tracks
 from finsilico.models import kernel
 from finsilico.models.coefficients import coefficients
 from finsilico.models.lanes import WIDTH, aligned_zeros, records
@@ -17,7 +18,6 @@ from finsilico.models.parameters import GAINS, PARAMETERS
 from finsilico.models.published import FREEZING_STEP
 from finsilico.models.scaling import unit_mean_scaling
 from finsilico.models.walls import UNSEEN_BREADTH, Tank, tank_of
-from finsilico.tracks import SAMPLE_STEP, Scene, Tracks
 
 T = TypeVar("T")
 
@@ -49,12 +49,12 @@ def _speed_model(fish: np.ndarray) -> int:
     raise ValueError("all fish of a run need the same one of cruise_speed, mean_speed and turn_spread")
 
 
-def _plan(trial: Trial, fish: np.ndarray) -> kernel.Plan:
+def _plan(trial: Trial, fish: np.ndarray) -> kernel.StepPlan:
     if not np.isfinite(np.ascontiguousarray(fish).view(np.float64)).all():
         raise ValueError("a fish has a parameter that is not a number")
     model = _speed_model(fish)
     step = float(trial.step or STEPS[model])
-    return kernel.Plan(
+    return kernel.StepPlan(
         step=step,
         warm_up=round(WARM_UP / FREEZING_STEP) * round(FREEZING_STEP / step) if model == kernel.PACED else 0,
         steps_per_frame=1 / (trial.fps * step),
@@ -81,7 +81,7 @@ def _geometry(arena: Arena, profile: bool, scattered: bool) -> tuple[Tank, Start
     return tank, Start(x, y, z, scattered, float(low[0]), float(low[1]))
 
 
-def _lanes_of(trial: Trial, plan: kernel.Plan, tank: Tank, fish: np.ndarray) -> np.ndarray:
+def _lanes_of(trial: Trial, plan: kernel.StepPlan, tank: Tank, fish: np.ndarray) -> np.ndarray:
     """The kernel's record of each fish's parameters and coefficients. Spare lanes repeat the tanks."""
     values = {name: fish[name] for name in PARAMETERS} | coefficients(fish, plan.step, plan.body_length)
     if plan.speed_model == kernel.SQUARE_ROOT and trial.scaling == "normalised":
@@ -95,7 +95,7 @@ def _lanes_of(trial: Trial, plan: kernel.Plan, tank: Tank, fish: np.ndarray) -> 
     return lanes
 
 
-def _batch(trial: Trial, plan: kernel.Plan, fish: np.ndarray, keys: np.ndarray, channels: int) -> np.ndarray:
+def _batch(trial: Trial, plan: kernel.StepPlan, fish: np.ndarray, keys: np.ndarray, channels: int) -> np.ndarray:
     """Up to `WIDTH` tanks, as [tank, fish, frame, channel]."""
     scene, count = trial.scene, fish.shape[1]
     # Refined fish seen from the side swim in 3D, and the camera drops one axis.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from finsilico.arenas import Arena, Box, Circle, bounds
+from finsilico.core.arenas import Arena, Box, Circle, bounds
 from finsilico.models.arithmetic import clip, maximum, minimum, sign, sqrt, where
 from finsilico.models.lanes import Lanes, inlined
 

@@ -15,7 +15,7 @@ import pandas as pd
 from scipy import stats
 from statsmodels.stats.libqsturng import qsturng
 
-from finsilico.stats.contrasts import FEWEST
+from finsilico.core.design import FEWEST
 from finsilico.stats.linear import degrees_of_freedom, groups_of, indicators, term_test
 from finsilico.tables import typed_table
 

@@ -5,17 +5,18 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from finsilico.stats import design, mixed, summary
+from finsilico.config.analysis import AnalysisSettings
+from finsilico.config.design import rising
+from finsilico.core.design import GROUP, Design
+from finsilico.report.text import assay as summary
+from finsilico.stats import design, mixed
 from finsilico.stats.anova import ANOVA_COLUMNS, TUKEY_COLUMNS, anova, tukey
 from finsilico.stats.compare import COMPARISON_COLUMNS, TREND_COLUMNS, against_control, trend
 from finsilico.stats.effects import censoring_note, restricted, summarise
 from finsilico.stats.nesting import nested_block, with_unit
-from finsilico.stats.outcomes import GROUP, TIME, Outcome, outcomes
-from finsilico.study.analysis import AnalysisSettings
-from finsilico.study.plan import Plan, rising
+from finsilico.stats.outcomes import TIME, Outcome, outcomes
 from finsilico.tables import typed_table
 
-SOCIAL = ("polarization", "relative_polarization", "treated_distance", "untreated_distance", "mean_distance")
 SIMILAR_TIMES = 0.8  # the least ratio of two groups' tracked times that passes without a note
 OUTCOME_COLUMNS = {"metric": "str", "unit": "str", "subjects": "str", "role": "str"}
 GROUP_COLUMNS = {
@@ -41,7 +42,7 @@ class Statistics:
 class _Tests:
     """Each method yields the rows that one outcome adds to one table."""
 
-    plan: Plan
+    plan: Design
     settings: AnalysisSettings
 
     def adjusted_for(self, factor: str | None) -> list[str]:
@@ -68,7 +69,7 @@ class _Tests:
             yield anova(restricted(outcome.whole, [GROUP]), self.plan.factors, self.plan.blocks)
 
     def tukey(self, outcome: Outcome) -> Iterator[pd.DataFrame]:
-        if outcome.primary or outcome.measure.name in SOCIAL:
+        if outcome.primary or outcome.measure.social:
             table = restricted(outcome.whole, [GROUP])
             yield tukey(table, GROUP, list(self.plan.groups), self.settings.alpha, self.plan.blocks)
 
@@ -106,7 +107,7 @@ def _table(
     return _corrected(table) if "p" in table else table
 
 
-def tabulate(found: list[Outcome], plan: Plan, settings: AnalysisSettings, notes: pd.DataFrame) -> Statistics:
+def tabulate(found: list[Outcome], plan: Design, settings: AnalysisSettings, notes: pd.DataFrame) -> Statistics:
     """`found` starts with the primary outcome. `notes` are the design's, with the columns of `design.COLUMNS`."""
     if found and (block := nested_block(found[0].whole, plan)):
         found, plan = with_unit(block, found, plan)
@@ -126,15 +127,15 @@ def tabulate(found: list[Outcome], plan: Plan, settings: AnalysisSettings, notes
     return Statistics(summary.in_words(found, settings.alpha, tables), **tables)
 
 
-def _left_out(tanks: pd.DataFrame, primary: Outcome, plan: Plan) -> Iterator[tuple[str | None, ...]]:
+def _left_out(tanks: pd.DataFrame, primary: Outcome, plan: Design) -> Iterator[tuple[str | None, ...]]:
     measured, compared = set(tanks["recording"]), set(primary.whole["recording"])
-    for recording in (recording for recording in plan.design if recording not in compared):
-        lacking = next((factor for factor in plan.factors if not plan.design[recording][factor]), primary.measure.name)
+    for recording in (recording for recording in plan.trials if recording not in compared):
+        lacking = next((factor for factor in plan.factors if not plan.trials[recording][factor]), primary.measure.name)
         why = f"it has no {lacking}" if recording in measured else "it was set aside, or repeats another"
         yield recording, None, "left out", f"{recording} is not in the primary comparison: {why}."
 
 
-def _unequal_times(tanks: pd.DataFrame, primary: Outcome, plan: Plan) -> Iterator[tuple[str | None, ...]]:
+def _unequal_times(tanks: pd.DataFrame, primary: Outcome, plan: Design) -> Iterator[tuple[str | None, ...]]:
     tracked = tanks[(tanks["metric"] == "tracked_time") & tanks["bin"].isna()].groupby("recording")["value"].mean()
     times = primary.whole["recording"].map(tracked).groupby(primary.whole[GROUP]).median()
     if times.min() < SIMILAR_TIMES * times.max():
@@ -145,7 +146,7 @@ def _unequal_times(tanks: pd.DataFrame, primary: Outcome, plan: Plan) -> Iterato
         yield plan.factor, "tracked time", "unbalanced", note
 
 
-def analyse(tanks: pd.DataFrame, plan: Plan, settings: AnalysisSettings) -> Statistics:
+def analyse(tanks: pd.DataFrame, plan: Design, settings: AnalysisSettings) -> Statistics:
     """`tanks` is `finsilico.measures.scores.by_tank` of each recording, with its name in the column `recording`."""
     primary, *_ = found = outcomes(tanks, plan, settings)
     notes = [

@@ -12,10 +12,11 @@ import pandas as pd
 from scipy import optimize, stats
 from statsmodels.duration.survfunc import survdiff
 
-from finsilico.measures.catalog import Test
+from finsilico.core.design import FEWEST
+from finsilico.core.measure import Test
 from finsilico.stats import effects
 from finsilico.stats.anova import UNSUPPORTED
-from finsilico.stats.contrasts import FEWEST, Values, control_share, dunnett_adjusted, least_p, pair_p, scores
+from finsilico.stats.contrasts import Values, control_share, dunnett_adjusted, least_p, pair_p, scores
 from finsilico.stats.effects import EFFECT_NAMES, Estimate, censoring, censoring_note, restricted
 from finsilico.stats.linear import TermTest, degrees_of_freedom, groups_of, indicators, term_test
 from finsilico.tables import typed_table

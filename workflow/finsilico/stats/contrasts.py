@@ -15,11 +15,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special, stats
 
-from finsilico.measures.catalog import Test
+from finsilico.core.design import FEWEST
+from finsilico.core.measure import Test
 
 Values = NDArray[np.float64]
 
-FEWEST = 3  # units in an arm, below which its spread is too poorly known for a test
 _NODES, _WEIGHTS = special.roots_hermitenorm(48)
 
 

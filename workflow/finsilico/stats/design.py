@@ -5,15 +5,15 @@ from collections.abc import Iterable
 import pandas as pd
 from scipy.stats import contingency
 
+from finsilico.core.design import Design
 from finsilico.stats.linear import degrees_of_freedom, indicators
-from finsilico.study.plan import Plan
 from finsilico.tables import typed_table
 
 COLUMNS = {"term": "str", "other": "str", "status": "str", "note": "str"}
 UNBALANCED = 0.5  # Cramér's V
 
 
-def plan_notes(plan: Plan, primary: str, *, named: bool) -> pd.DataFrame:
+def plan_notes(plan: Design, primary: str, *, named: bool) -> pd.DataFrame:
     """What is compared with what."""
     chosen = "" if named else " None was named, so this is the usual one; set `analysis.primary`."
     rows = [(primary, None, "primary", f"The primary measure is {primary}.{chosen}")]

@@ -10,7 +10,7 @@ from statsmodels.duration.hazard_regression import PHReg
 from statsmodels.stats.meta_analysis import effectsize_smd
 from statsmodels.stats.nonparametric import rank_compare_2indep
 
-from finsilico.measures.catalog import Test
+from finsilico.core.measure import Test
 from finsilico.stats.contrasts import Values
 from finsilico.stats.linear import groups_of
 

@@ -9,8 +9,9 @@ import pandas as pd
 from scipy import stats
 from statsmodels.regression.mixed_linear_model import MixedLM, MixedLMResults
 
+from finsilico.core.design import FEWEST
 from finsilico.stats.anova import UNSUPPORTED, anova
-from finsilico.stats.contrasts import FEWEST, Values
+from finsilico.stats.contrasts import Values
 from finsilico.stats.linear import degrees_of_freedom, indicators
 from finsilico.stats.outcomes import TIME
 from finsilico.tables import typed_table

@@ -4,12 +4,11 @@ from dataclasses import replace
 
 import pandas as pd
 
-from finsilico.stats.contrasts import FEWEST
-from finsilico.stats.outcomes import GROUP, TIME, Outcome
-from finsilico.study.plan import Plan
+from finsilico.core.design import FEWEST, GROUP, Design
+from finsilico.stats.outcomes import TIME, Outcome
 
 
-def nested_block(table: pd.DataFrame, plan: Plan) -> str | None:
+def nested_block(table: pd.DataFrame, plan: Design) -> str | None:
     """The coarsest block whose levels each hold one group, if every group has enough of them for a test."""
     nested = [
         block
@@ -30,7 +29,7 @@ def _pooled(table: pd.DataFrame, block: str, keys: list[str], *, latency: bool) 
     return table[(ordered.cumcount() == (ordered.transform("size") - 1) // 2).sort_index()]
 
 
-def with_unit(block: str, found: list[Outcome], plan: Plan) -> tuple[list[Outcome], Plan]:
+def with_unit(block: str, found: list[Outcome], plan: Design) -> tuple[list[Outcome], Design]:
     """With one value for each level of the `block`. Blocks that vary within it are averaged over."""
     members = found[0].whole.groupby(block)
     blocks = tuple(other for other in plan.blocks if other != block and members[other].nunique().max() == 1)

@@ -6,15 +6,14 @@ from typing import Literal
 
 import pandas as pd
 
+from finsilico.config.analysis import AnalysisSettings
+from finsilico.core.design import GROUP, Design
+from finsilico.core.measure import Measure, Test
 from finsilico.errors import InputError
-from finsilico.measures.catalog import Measure, Quantity, Test, catalog, find_measure
-from finsilico.study.analysis import AnalysisSettings
-from finsilico.study.plan import Plan
+from finsilico.measures.catalog import USUAL_PRIMARY, catalog, find_measure
 
-USUAL_PRIMARY = ("treated_distance", "mean_distance", "top_share", "thigmotaxis")  # the first that every tank has
-TIME_COURSES = ("top_share", "height", "speed", "freezing_share", "thigmotaxis", "polarization", "mean_distance")
 SAME_TIME = 0.05  # tracked times within this share of the usual one count as equal
-GROUP, TIME = "group of the design", "time of the bin"  # names of columns that no sheet is likely to use
+TIME = "time of the bin"  # a name that no sheet is likely to use
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,7 @@ class Outcome:
     Both have the tank's `recording`, factors, blocks and `GROUP`, its `value` and whether that is `censored`.
     """
 
-    measure: Quantity
+    measure: Measure
     subjects: str
     primary: bool
     test: Test
@@ -40,16 +39,16 @@ class Outcome:
 
     @property
     def has_time_course(self) -> bool:
-        chosen = self.primary or self.measure.name in TIME_COURSES
+        chosen = self.primary or self.measure.time_course
         return chosen and self.test != "survival" and self.bins[TIME].nunique() > 1
 
 
 def primary_measure(tanks: pd.DataFrame, settings: AnalysisSettings) -> Measure:
     measured = tanks.groupby("metric")["recording"].nunique()
     if settings.primary is None:
-        return find_measure(max(USUAL_PRIMARY, key=lambda name: measured.get(name, 0)))
+        return catalog()[max(USUAL_PRIMARY, key=lambda name: measured.get(name, 0))]
     fitting = [name for name, measure in catalog(settings).items() if name in measured and measure.test]
-    measure = find_measure(settings.primary, settings)
+    measure = find_measure(settings.primary, catalog(settings))
     if measure.name not in fitting:
         raise InputError(
             f"`analysis.primary` is `{measure.name}`, which cannot be tested in this view or with these fish. "
@@ -78,21 +77,21 @@ def _by_subjects(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
         yield "untreated", rows[untreated]
 
 
-def in_design(rows: pd.DataFrame, plan: Plan) -> pd.DataFrame:
+def in_design(rows: pd.DataFrame, plan: Design) -> pd.DataFrame:
     """The rows that have a value and a group, in the groups' order, with their factors and blocks."""
-    units = {unit: plan.design[unit] | {GROUP: group} for group, members in plan.groups.items() for unit in members}
+    units = {unit: plan.trials[unit] | {GROUP: group} for group, members in plan.groups.items() for unit in members}
     design = pd.DataFrame(list(units.values()), columns=[*plan.factors, *plan.blocks, GROUP])
     design["recording"] = pd.array(list(units), dtype="str")
     return design.merge(rows.filter(["recording", TIME, "value", "censored"]).dropna(subset="value"), on="recording")
 
 
-def outcomes(tanks: pd.DataFrame, plan: Plan, settings: AnalysisSettings) -> list[Outcome]:
+def outcomes(tanks: pd.DataFrame, plan: Design, settings: AnalysisSettings) -> list[Outcome]:
     """The primary outcome first. `tanks` holds recorded tanks only: twins of one recording are not independent."""
     primary, found = primary_measure(tanks, settings), []
     metrics = dict(iter(_with_tracked_time(tanks).groupby("metric")))
     for measure in sorted(catalog(settings).values(), key=lambda measure: measure.name != primary.name):
         is_primary = measure.name == primary.name
-        repeats = (measure.restates and not is_primary) or measure.name == primary.restates
+        repeats = (measure.restates and not is_primary) or (primary.restates and measure.name == primary.multiple_of)
         if measure.name not in metrics or not measure.test or repeats:
             continue
         test = settings.test if is_primary and settings.test != "auto" and measure.test != "survival" else measure.test

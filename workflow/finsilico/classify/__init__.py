@@ -1,0 +1,1 @@
+"""Features of larvae, and classifiers that tell their groups apart."""

@@ -1,0 +1,67 @@
+"""Past the accuracy: which features carry a difference, how many larvae it takes, and what unlabelled larvae are."""
+
+import numpy as np
+import pandas as pd
+
+from finsilico.classify.classifiers import PROFILE, Classifier
+from finsilico.classify.problems import Problem
+from finsilico.classify.validation import FEWEST_TO_TRAIN, Sample, assign_folds, balanced_accuracy
+
+SHUFFLES = 10
+DRAWS = 2  # of the folds, for each point of a learning curve
+STRANGE = 6.0  # standard deviations from the labelled larvae, in any feature
+
+
+def separation(sample: Sample) -> np.ndarray:
+    """The share of each feature's variance that lies between the groups: within plates, where they share plates."""
+    values = pd.DataFrame(sample.features)
+    values -= values.mean() if sample.one_group_per_plate else values.groupby(sample.plates).transform("mean")
+    return (values.groupby(sample.groups).transform("mean").var() / values.var()).fillna(0.0).to_numpy()
+
+
+def importance(classifier: Classifier, sample: Sample, folds: int, random: np.random.Generator) -> np.ndarray:
+    """The accuracy lost on held-out larvae when each feature in turn is shuffled among them."""
+    fold_of, width = assign_folds(sample, "k-fold", folds, random), sample.features.shape[1]
+    lost = np.zeros((width, len(fold_of)))
+    for fold in np.unique(fold_of):
+        test = fold_of == fold
+        fitted = classifier.fit(sample.features[~test], sample.groups[~test])
+        features, groups = sample.features[test], sample.groups[test]
+        donors = sample.features[random.integers(len(fold_of), size=(SHUFFLES, len(groups)))]
+        spoiled = np.where(np.eye(width, dtype=bool)[:, None, None], donors, features)  # [feature, shuffle, larva, :]
+        guessed = fitted.predict(spoiled.reshape(-1, width)).reshape(width, SHUFFLES, -1)
+        lost[:, test] = (fitted.predict(features) == groups) - (guessed == groups).mean(axis=1)
+    return np.array([balanced_accuracy(each, sample.groups) for each in lost])
+
+
+def learning_curve(classifier: Classifier, sample: Sample, folds: int, random: np.random.Generator) -> pd.DataFrame:
+    """k-fold accuracy when only so many larvae of each group are learnt from, with its SD among the folds."""
+    splits = [assign_folds(sample, "k-fold", folds, random) for _ in range(DRAWS)]
+    tests = [fold_of == fold for fold_of in splits for fold in np.unique(fold_of)]
+    most = min(np.bincount(sample.groups[~test]).min() for test in tests)
+    rows = []
+    for size in np.unique(np.geomspace(FEWEST_TO_TRAIN, most, 6).round().astype(int)):
+        scores = []
+        for test in tests:
+            pools = [np.flatnonzero(~test & (sample.groups == group)) for group in np.unique(sample.groups)]
+            train = np.concatenate([random.choice(pool, size, replace=False) for pool in pools])
+            guessed = classifier.fit(sample.features[train], sample.groups[train]).predict(sample.features[test])
+            scores.append(balanced_accuracy(guessed == sample.groups[test], sample.groups[test]))
+        rows.append({"larvae_per_group": size, "accuracy": np.mean(scores), "sd": np.std(scores, ddof=1)})
+    return pd.DataFrame(rows)
+
+
+def predict_unlabelled(problem: Problem) -> pd.DataFrame:
+    """Each unlabelled larva is judged alone, so the make-up of its plate cannot sway the answer."""
+    unlabelled = problem.larvae[problem.larvae["group"] == ""]
+    if unlabelled.empty:
+        return pd.DataFrame()
+    sample, features = problem.sample(PROFILE.feature_set), problem.features[PROFILE.feature_set]
+    fitted, values = PROFILE.fit(sample.features, sample.groups), features.loc[unlabelled.index].to_numpy()
+    probabilities = fitted.probabilities(values)
+    strange = np.abs(fitted.standardised(values)).max(axis=1) > STRANGE
+    return unlabelled[["recording", "fish", "plate"]].assign(
+        predicted=np.array(problem.groups)[probabilities.argmax(axis=1)],
+        probability=probabilities.max(axis=1),
+        note=np.where(strange, "Unlike any labelled larva, so do not trust this prediction.", ""),
+    )

@@ -1,0 +1,73 @@
+"""The keys of a larval study: how to read a plate, when the light switches, and what to classify."""
+
+from itertools import pairwise
+from typing import Annotated, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from finsilico.config.base import Listed, Number, Positive, Settings, Text
+from finsilico.core.timeline import Timeline
+
+NotNegative = Annotated[Number, Field(ge=0)]
+
+
+class CrossValidationSettings(Settings):
+    folds: int = Field(5, ge=2, le=100)
+    """Parts into which the larvae are split. Fewer are used if a group has fewer larvae."""
+    repeats: int = Field(3, ge=1, le=100)
+    """Times that the split is drawn anew."""
+    permutations: int = Field(19, ge=1, le=9999)
+    """Shuffles of the labels that give the chance level. The smallest possible p is 1 / (permutations + 1)."""
+
+
+class LarvalSettings(Settings):
+    classify: str | None = None
+    """The factor to predict, such as strain or genotype. Without it, only the light-dark assay is analysed."""
+    lights_on: Listed[NotNegative] = ()
+    """When the light goes on, in seconds on the clock of the activity table."""
+    lights_off: Listed[NotNegative] = ()
+    """When the light goes off, in seconds on the clock of the activity table."""
+    windows: Listed[Positive] = Field((30.0, 1800.0), min_length=1)
+    """The seconds after each switch that the classifiers see. A window ends early if the light switches again."""
+    age: NotNegative | None = None
+    """Days post fertilisation. Each age is analysed by itself; give it as a sheet column if there are several."""
+    plate: Text | None = None
+    """The plate's name, as a sheet column, where one plate was recorded more than once. Default: the recording's."""
+    activity: str | None = None
+    """The column that holds the activity, where a file has several and the usual one is not wanted."""
+    bin_length: Positive | None = None
+    """Seconds per bin, for a table that numbers its bins (t0, t1, ...) instead of giving their times."""
+    active_above: NotNegative = 0.0
+    """A larva is active in a bin whose activity, in cm, s or the file's own unit, is above this."""
+    cross_validation: CrossValidationSettings = CrossValidationSettings()
+    """How the accuracy of the classifiers is measured."""
+
+    @property
+    def schedule(self) -> "LarvalSettings":
+        """The switches and windows alone, for a job that reads no other key."""
+        return LarvalSettings(lights_on=self.lights_on, lights_off=self.lights_off, windows=self.windows)
+
+    @property
+    def timeline(self) -> Timeline:
+        """Return the phases ON and OFF that the switches make."""
+        return Timeline.of_switches(ON=self.lights_on, OFF=self.lights_off)
+
+    @field_validator("lights_on", "lights_off", "windows")
+    @classmethod
+    def _in_order(cls, seconds: tuple[float, ...]) -> tuple[float, ...]:
+        return tuple(sorted(set(seconds)))
+
+    @model_validator(mode="after")
+    def _switches_alternate(self) -> Self:
+        if both := set(self.lights_on) & set(self.lights_off):
+            raise ValueError(f"`lights_on` and `lights_off` both hold {min(both):g} s; remove it from one of them")
+        for earlier, later in pairwise(sorted(self.lights_on + self.lights_off)):
+            if (earlier in self.lights_on) == (later in self.lights_on):
+                goes, missing = ("on", "off") if later in self.lights_on else ("off", "on")
+                raise ValueError(
+                    f"the light goes {goes} at {earlier:g} s and again at {later:g} s; "
+                    f"add the switch between them to `lights_{missing}`"
+                )
+        if self.classify and not self.lights_on + self.lights_off:
+            raise ValueError("`classify` needs the light schedule; add `lights_on` and `lights_off`, in seconds")
+        return self

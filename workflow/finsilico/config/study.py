@@ -1,0 +1,110 @@
+"""The keys of a study file, and the study that it describes once its sheet has been read."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from finsilico.config.analysis import AnalysisSettings
+from finsilico.config.base import AnyCase, Name, Settings
+from finsilico.config.design import design_of
+from finsilico.config.fitting import CalibrationSettings, KinematicsSettings
+from finsilico.config.larvae import LarvalSettings
+from finsilico.config.recording import Recording, RecordingFile, TrackingSettings
+from finsilico.config.twins import Method, TwinSettings
+from finsilico.core.design import Design, Labels
+
+FORMAT_VERSION = 1
+
+
+class _StudyKeys(Settings):
+    format_version: int = Field(FORMAT_VERSION, ge=1)
+    """The version of this file's format."""
+    name: Name
+    """The study's folder under results/."""
+    simulated: bool = False
+    """True if no real fish made the recordings. Every figure and report then says so."""
+    generator: str | None = None
+    """For the shipped examples: what writes their recordings, into results/<name>/simulated/."""
+    analysis: AnalysisSettings = AnalysisSettings()
+    """The measures and statistics."""
+
+    @model_validator(mode="after")
+    def _generated_is_simulated(self) -> Self:
+        if self.generator and not self.simulated:
+            raise ValueError("`generator` makes simulated recordings; to use your own, remove that key")
+        return self
+
+
+class _Swimming(TrackingSettings, _StudyKeys):
+    model: Annotated[Literal["2d", "3d"], AnyCase]
+    """`2d` for fish in a plane, `3d`, or `larvae`."""
+    method: Annotated[Method, AnyCase] = "refined"
+    """`refined` adds a fit by simulation to the papers' own; `published` stops at theirs, which is much quicker."""
+    kinematics: KinematicsSettings = KinematicsSettings()
+    """How tracks are filtered for the published fit."""
+    calibration: CalibrationSettings = CalibrationSettings()
+    """The published fit."""
+    twins: TwinSettings = TwinSettings()
+    """The virtual copies of each recording."""
+
+
+class PlateSettings(LarvalSettings):
+    format: Annotated[Literal["table", "zebralab", "daniovision", "ethovision"], AnyCase] = "table"
+    """`table`, or the instrument that wrote the files."""
+
+    @property
+    def larvae(self) -> LarvalSettings:
+        return LarvalSettings(**{key: getattr(self, key) for key in LarvalSettings.model_fields})
+
+
+class Plate(RecordingFile, PlateSettings):
+    """A row of a larval study, with the study's keys and the row's own overrides of them."""
+
+    plate_map: Path | None = None
+    """The file that gives each well's strain or other factors."""
+
+
+class _Larval(PlateSettings, _StudyKeys):
+    model: Annotated[Literal["larvae"], AnyCase]
+    """`larvae` for activity in the wells of a plate."""
+
+
+class SwimmingFile(_Swimming):
+    recordings: Path
+    """The sheet (TSV, CSV or xlsx), with one row per recording."""
+
+
+class LarvalFile(_Larval):
+    recordings: Path
+    """The sheet (TSV, CSV or xlsx), with one row per recording."""
+
+
+class _Loaded(Settings):
+    """`labels` gives each recording's level of each factor, as text; an empty cell is an empty text."""
+
+    path: Path
+    sheet: Path
+    labels: Labels
+
+
+class SwimmingStudy(_Swimming, _Loaded):
+    recordings: dict[str, Recording]
+
+    @property
+    def design(self) -> Design:
+        """Work out the design from the sheet and the keys of `analysis`."""
+        return design_of(self.labels, self.analysis.comparing)
+
+    @property
+    def refined(self) -> list[str]:
+        """The recordings that get a refined fit."""
+        chosen = self.recordings if self.twins.refine is None else self.twins.refine
+        return [name for name in self.recordings if name in chosen and self.method == "refined"]
+
+
+class LarvalStudy(_Larval, _Loaded):
+    recordings: dict[str, Plate]
+
+
+Study = SwimmingStudy | LarvalStudy

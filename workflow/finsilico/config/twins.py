@@ -1,0 +1,18 @@
+"""Which virtual fish a study makes."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from finsilico.config.base import Listed, Number, Settings, Text
+
+Method = Literal["published", "refined"]
+
+
+class TwinSettings(Settings):
+    count: int = Field(10, ge=1, le=1000)
+    """Simulated copies of each recording."""
+    refine: Listed[Text] | None = None
+    """The recordings to refine, by name; all of them if absent. The others get published twins only."""
+    effort: Number = Field(1.0, ge=0.05, le=20)
+    """Scales the number of trials that the refined fit simulates. Less is quicker and rougher."""

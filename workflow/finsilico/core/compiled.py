@@ -1,0 +1,70 @@
+"""Compiles a function with numba once per kind of processor, and again whenever any code that it can reach changes."""
+
+import hashlib
+import inspect
+import os
+import sys
+import threading
+import warnings
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+import numba
+from filelock import FileLock
+from numba.core.registry import cpu_target
+from platformdirs import user_cache_path
+
+from finsilico.core.fingerprint import fingerprint
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+
+_preparing = threading.Lock()
+
+
+def _platform() -> str:
+    """Names what machine code depends on, so that unlike nodes never write to one folder, even without locks."""
+    traits = cpu_target.target_context.codegen().magic_tuple(), numba.__version__, sys.version
+    return hashlib.sha256(repr(traits).encode()).hexdigest()[:8]
+
+
+def _dispatcher(function: Callable[..., Any], code: str) -> Any:
+    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("finsilico")) / _platform() / code
+    lock = FileLock(folder / f"{function.__name__}.lock")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "used").touch()
+    except OSError as error:
+        warnings.warn(f"Every job compiles anew ({error}). Set NUMBA_CACHE_DIR to a writable folder.", stacklevel=1)
+        return numba.njit(**OPTIONS)(function)
+
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)  # type: ignore[attr-defined]
+    try:
+        dispatcher = numba.njit(cache=True, **OPTIONS)(function)
+    finally:
+        numba.config.CACHE_DIR = usual  # type: ignore[attr-defined]
+    dispatcher.compile = lock(dispatcher.compile)  # numba calls this to load or compile each new set of argument types
+    return dispatcher
+
+
+def compiled(function: Callable[P, R]) -> Callable[P, R]:
+    """Decorates a function that Python calls. Functions that only compiled code calls take `register_jitable`.
+
+    numba's own cache notices edits to the function's file alone, so the cache's folder is named by the fingerprint of
+    everything that the file imports. Jobs that start together wait for the first to compile.
+    """
+    # Taken now: after a later edit, the files would no longer describe the code that this process has imported.
+    code, dispatcher = fingerprint(Path(inspect.getfile(function))), None
+
+    @wraps(function)
+    def call(*arguments: Any) -> R:
+        nonlocal dispatcher
+        with _preparing:
+            dispatcher = dispatcher or _dispatcher(function, code)
+        return dispatcher(*arguments)
+
+    return call  # type: ignore[return-value]

@@ -1,0 +1,133 @@
+"""The design of a study: who was tested, under what, and what counts as independent."""
+
+from collections.abc import Collection
+from enum import StrEnum, auto
+from typing import Self
+
+import pandas as pd
+from pydantic import BaseModel, ConfigDict
+
+Labels = dict[str, dict[str, str]]  # trial -> column of the sheet or plate map -> cell
+
+FEWEST = 3  # units in a group, below which its spread is too poorly known for a test
+
+# The columns that a design adds to a table of values, under names that no sheet is likely to use.
+TRIAL, SUBJECT, UNIT, GROUP = (f"{name} of the design" for name in ("trial", "subject", "unit", "group"))
+
+
+class Role(StrEnum):
+    """What a column of the sheet is for. A setting says how a recording is read; each stratum is analysed by itself."""
+
+    SETTING = auto()
+    SUBJECT = auto()
+    FACTOR = auto()
+    BLOCK = auto()
+    STRATUM = auto()
+    UNUSED = auto()
+
+
+def trial_name(recording: str, well: str | None = None) -> str:
+    """Name one trial: a tank's recording, or one well of a plate's. No recording's own name has a slash."""
+    return f"{recording}/{well}" if well else recording
+
+
+class Design(BaseModel):
+    """A trial is one recording of one subject, and a subject is one animal or one group that always swims together.
+
+    `trials` gives each trial's level of every factor, block and stratum, empty where the sheet has none. `subjects`
+    names the subject of each trial that is not one of its own. `levels` lists each factor's levels, the main factor
+    first. A factor in `controls` is compared with its first level, and any other in all pairs. `roles` has every column
+    of the sheet, and `stated` those keys of `analysis` that the study file gave.
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    trials: Labels = {}
+    subjects: dict[str, str] = {}
+    levels: dict[str, tuple[str, ...]] = {}
+    controls: dict[str, str] = {}
+    blocks: tuple[str, ...] = ()
+    roles: dict[str, Role] = {}
+    stated: tuple[str, ...] = ()
+
+    @property
+    def factors(self) -> tuple[str, ...]:
+        """Return the factors, the main one first."""
+        return tuple(self.levels)
+
+    @property
+    def factor(self) -> str | None:
+        """Return the main factor, if there is any."""
+        return next(iter(self.levels), None)
+
+    def subject_of(self, trial: str) -> str:
+        """Return the subject of a trial."""
+        return self.subjects.get(trial, trial)
+
+    @property
+    def groups(self) -> dict[str, list[str]]:
+        """Return the trials of each combination of levels, in order. A trial with a blank factor is in no group."""
+        groups: dict[tuple[int, ...], list[str]] = {}
+        for trial, row in self.trials.items():
+            if all(row[name] for name in self.levels):
+                groups.setdefault(tuple(self.levels[name].index(row[name]) for name in self.levels), []).append(trial)
+        ordered = (groups[place] for place in sorted(groups))
+        return {", ".join(self.trials[trials[0]][name] for name in self.levels) or "all": trials for trials in ordered}
+
+    def _table(self) -> pd.DataFrame:
+        rows = [
+            self.trials[trial] | {TRIAL: trial, SUBJECT: self.subject_of(trial), GROUP: group}
+            for group, trials in self.groups.items()
+            for trial in trials
+        ]
+        return pd.DataFrame(rows, columns=[TRIAL, SUBJECT, GROUP, *self.factors, *self.blocks], dtype="str")
+
+    @property
+    def within(self) -> tuple[str, ...]:
+        """Return the factors of which some subject met several levels."""
+        table = self._table()
+        return tuple(factor for factor in self.factors if not holds_one(table, SUBJECT, factor))
+
+    @property
+    def nested(self) -> str | None:
+        """Return the block that is the unit of every test, or None if the subject is.
+
+        That is the coarsest block, such as a home tank or a run, whose levels each hold whole subjects and one level of
+        some factor. Every level of that factor must have enough of them for a test.
+        """
+        table = self._table()
+        found = [
+            block
+            for block in self.blocks
+            for factor in self.factors
+            if table[factor].nunique() > 1
+            and table[block].nunique() < table[SUBJECT].nunique()
+            and holds_one(table, block, factor)
+            and holds_one(table, SUBJECT, block)
+            and table.groupby(factor)[block].nunique().min() >= FEWEST
+        ]
+        return min(found, key=lambda block: table[block].nunique(), default=None)
+
+    def table(self) -> pd.DataFrame:
+        """Return a row for each trial in a group, in the groups' order: the four columns above, factors and blocks."""
+        table = self._table()
+        return table.assign(**{UNIT: table[self.nested or SUBJECT]})
+
+    def only(self, trials: Collection[str]) -> Self:
+        """Return the design of these trials alone, without the blocks that no longer vary."""
+        kept = {trial: row for trial, row in self.trials.items() if trial in trials}
+        blocks = tuple(block for block in self.blocks if len({row[block] for row in kept.values()}) > 1)
+        return self.model_copy(update={"trials": kept, "blocks": blocks})
+
+    def strata(self) -> dict[str, Self]:
+        """Return the design at each level of the stratum, which for larvae is their age; or else itself, under ""."""
+        column = next((name for name, role in self.roles.items() if role is Role.STRATUM), "")
+        trials: dict[str, set[str]] = {}
+        for trial, row in self.trials.items():
+            trials.setdefault(row.get(column, ""), set()).add(trial)
+        return {level: self.only(trials[level]) for level in sorted(trials, key=lambda age: float(age or "inf"))}
+
+
+def holds_one(table: pd.DataFrame, holder: str, column: str) -> bool:
+    """Say whether each level of `holder` has a single level of `column`."""
+    return len(table[list({holder, column})].drop_duplicates()) == table[holder].nunique(dropna=False)

@@ -1,0 +1,64 @@
+"""A hash of a source file and of all the library code that it imports.
+
+It is taken over syntax trees without their docstrings, so comments and layout do not change it. It decides when a rule
+reruns and when compiled code is out of date. It follows absolute imports, the only kind that the library uses.
+"""
+
+import ast
+import hashlib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+PACKAGE = Path(__file__).parents[1]
+
+
+class _Source(NamedTuple):
+    digest: str
+    imports: frozenset[Path]
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Several times as fast as `ast.walk`, since it enters no expression."""
+    yield node
+    for block in ("body", "orelse", "handlers", "finalbody", "cases"):
+        for child in getattr(node, block, ()):
+            yield from _statements(child)
+
+
+def _imported_files(node: ast.AST) -> Iterator[Path]:
+    names = []
+    if isinstance(node, ast.Import):
+        names = [alias.name for alias in node.names]
+    elif isinstance(node, ast.ImportFrom) and node.module:
+        names = [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+    for package, *parts in (name.split(".") for name in names):
+        if package == PACKAGE.name and parts:
+            stem = PACKAGE.joinpath(*parts)
+            yield from (path for path in (stem.with_suffix(".py"), stem / "__init__.py") if path.is_file())
+
+
+@cache
+def _parse(text: bytes) -> _Source:
+    tree, imports = ast.parse(text), set[Path]()
+    for node in _statements(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node) is not None:
+            node.body = node.body[1:]
+        imports.update(_imported_files(node))
+    return _Source(hashlib.sha256(ast.dump(tree).encode()).hexdigest(), frozenset(imports))
+
+
+def _sources(path: Path) -> dict[Path, _Source]:
+    """`path` and every module of the library that it imports, directly or not."""
+    found: dict[Path, _Source] = {}
+    pending = {path}
+    while pending:
+        found |= {source: _parse(source.read_bytes()) for source in pending}
+        pending = {imported for source in pending for imported in found[source].imports} - found.keys()
+    return found
+
+
+def fingerprint(path: Path) -> str:
+    digests = sorted(source.digest for source in _sources(path).values())
+    return hashlib.sha256("".join(digests).encode()).hexdigest()[:16]

@@ -1,0 +1,137 @@
+"""The one type that holds recorded and virtual fish, and its table."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, ConfigDict, PositiveFloat
+
+from finsilico.core.arenas import Arena, Points
+from finsilico.tables import read_notes, read_table, typed_table, write_table
+
+AXES = ("x", "y", "z")
+SAMPLE_STEP = 0.2  # s; measures are taken at this interval, so that they do not depend on the frame rate
+LONGEST_BRIDGE = 0.2  # s of lost frames that may be filled with a straight line
+
+
+class Scene(BaseModel):
+    """A tank, how it is seen, and who swims in it."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    arena: Arena
+    view: Literal["top", "side"] = "top"
+    body_length: PositiveFloat = 3.0
+    fish: tuple[str, ...] = ("1",)
+    treated: tuple[str, ...] = ()
+
+    @property
+    def dimensions(self) -> int:
+        return 2 if self.arena.depth is None else 3
+
+    @property
+    def height_axis(self) -> int | None:
+        """The axis that points up, or None when the tank is seen from above."""
+        return 2 if self.dimensions == 3 else 1 if self.view == "side" else None
+
+    @property
+    def is_treated(self) -> np.ndarray:
+        """Say of each fish whether it is treated."""
+        return np.array([fish in self.treated for fish in self.fish])
+
+    @property
+    def is_mixed(self) -> bool:
+        """Say whether treated and untreated fish share the tank."""
+        return bool(0 < self.is_treated.sum() < len(self.fish))
+
+
+@dataclass(frozen=True)
+class Tracks:
+    """Positions in cm as [tank, fish, frame, axis], NaN where lost. A recording is one tank; its twins are several."""
+
+    positions: Points
+    fps: float
+    scene: Scene
+    start: float = 0.0
+    simulated: bool = False
+
+    @property
+    def frames(self) -> int:
+        return self.positions.shape[2]
+
+    @property
+    def duration(self) -> float:
+        return self.frames / self.fps
+
+    @property
+    def times(self) -> Points:
+        return self.start + np.arange(self.frames) / self.fps
+
+    def bridged(self, longest: float = LONGEST_BRIDGE) -> "Tracks":
+        """With every gap of up to `longest` seconds filled by a straight line. Longer gaps stay lost."""
+        lost = np.isnan(self.positions.sum(axis=-1))
+        if not lost.any():
+            return self
+        positions = self.positions.copy()
+        for tank, fish in np.argwhere(lost.any(axis=-1) & ~lost.all(axis=-1)):
+            seen, missing = np.flatnonzero(~lost[tank, fish]), np.flatnonzero(lost[tank, fish])
+            missing = missing[(missing > seen[0]) & (missing < seen[-1])]
+            after = np.searchsorted(seen, missing)
+            short = missing[seen[after] - seen[after - 1] - 1 <= longest * self.fps + 1e-6]
+            for values in positions[tank, fish].T:
+                values[short] = np.interp(short, seen, values[seen])
+        return replace(self, positions=positions)
+
+    def sampled(self, step: float = SAMPLE_STEP) -> "Tracks":
+        """At one frame every `step` seconds, between neighbouring frames by a straight line."""
+        if abs(step * self.fps - 1) < 1e-9:
+            return self
+        at = np.round(np.arange(int((self.frames - 1) / (step * self.fps) + 1e-6) + 1) * step * self.fps, 6)
+        before, after = self.positions[:, :, np.floor(at).astype(int)], self.positions[:, :, np.ceil(at).astype(int)]
+        share = (at % 1).astype(self.positions.dtype)[:, None]
+        return replace(self, positions=before + share * (after - before), fps=1 / step)
+
+    def to_table(self) -> pd.DataFrame:
+        """One row per tank, fish and frame; the tank is the column `replicate`."""
+        tanks, fish, frames, dimensions = self.positions.shape
+        names = np.tile(np.repeat(np.arange(fish, dtype=np.int32), frames), tanks)
+        table = {
+            "replicate": np.repeat(np.arange(tanks, dtype=np.int32), fish * frames),
+            "fish": pd.array(self.scene.fish, dtype="str").take(names),
+            "time": np.tile(self.times, tanks * fish),
+        }
+        return pd.DataFrame(table | dict(zip(AXES, self.positions.reshape(-1, dimensions).T, strict=False)))
+
+
+def write_tracks(tracks: Tracks | None, path: Path, *, replicates: bool = False) -> None:
+    """Write a recording or, with `replicates`, its twins. None, for a recording set aside, gives an empty table."""
+    if tracks is None:
+        table, notes = (
+            typed_table([], {"replicate": "int32", "fish": "str", **dict.fromkeys(["time", "x", "y"], "float")}),
+            {},
+        )
+    else:
+        table = tracks.to_table()
+        notes = {"fps": tracks.fps, "scene": tracks.scene.model_dump(), "simulated": tracks.simulated}
+    write_table(table if replicates else table.drop(columns="replicate"), path, **notes)
+
+
+def read_scene(path: Path) -> Scene | None:
+    """The scene of a table of tracks, without reading its rows; None for a recording that was set aside."""
+    notes = read_notes(path)
+    return Scene.model_validate(notes["scene"]) if "scene" in notes else None
+
+
+def read_tracks(path: Path) -> Tracks | None:
+    """What `write_tracks` wrote."""
+    scene = read_scene(path)
+    if scene is None:
+        return None
+    table, notes = read_table(path), read_notes(path)
+    tanks = int(table["replicate"].iloc[-1]) + 1 if "replicate" in table else 1
+    positions = table[list(AXES[: scene.dimensions])].to_numpy().reshape(tanks, len(scene.fish), -1, scene.dimensions)
+    return Tracks(
+        np.ascontiguousarray(positions), notes["fps"], scene, float(table["time"].iloc[0]), notes["simulated"]
+    )

@@ -1,1 +1,0 @@
-"""Experiments on virtual fish: drawing them from a population, running arms and sweeps, and sample sizes."""

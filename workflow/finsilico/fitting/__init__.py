@@ -1,0 +1,1 @@
+"""The papers' fit by maximum likelihood, and the fit by simulation."""

@@ -1,0 +1,95 @@
+"""Which steps of a fish enter its likelihood."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from finsilico.config.fitting import CalibrationSettings
+from finsilico.core.arenas import boundary_distance
+from finsilico.fitting.kinematics import Kinematics
+from finsilico.measures.freezing import FREEZING_TIME, freezing_radius
+
+STEEPEST = np.radians(70)  # nearer the vertical, a small wobble spins the azimuth
+BLOCK = 1.0  # s; steps further apart than this count as independent
+
+
+class Usage(NamedTuple):
+    """How much of a fish's track could be fitted, in seconds, and which optional terms its likelihood had.
+
+    `open_water` is the swimming clear of the walls.
+    """
+
+    fish: str
+    swimming: float
+    open_water: float
+    frozen_share: float
+    wall_terms: bool
+    speed_scaled: bool = False
+
+
+@dataclass(frozen=True)
+class Steps:
+    """The steps of one fish that start at the samples `index`."""
+
+    kinematics: Kinematics
+    fish: int
+    index: np.ndarray
+    usage: Usage
+
+    @property
+    def seconds(self) -> float:
+        return len(self.index) * self.kinematics.step
+
+    @property
+    def blocks(self) -> np.ndarray:
+        """The first step of each block."""
+        return np.unique(self.index // round(BLOCK / self.kinematics.step), return_index=True)[1]
+
+    def now(self, series: np.ndarray) -> np.ndarray:
+        return series[self.fish, self.index]
+
+    def after(self, series: np.ndarray) -> np.ndarray:
+        return series[self.fish, self.index + 1]
+
+    @property
+    def place(self) -> np.ndarray:
+        """Where the fish chooses its next step, as [axis, step]."""
+        return self.after(self.kinematics.positions).T
+
+    @property
+    def heading(self) -> tuple[np.ndarray, np.ndarray]:
+        azimuth = self.now(self.kinematics.azimuth)
+        return np.cos(azimuth), np.sin(azimuth)
+
+
+def _swimming(k: Kinematics) -> np.ndarray:
+    """As [fish, step]. Only the state before a step is judged, so that the choice does not bias what follows."""
+    known = np.isfinite(k.speed + k.turn_rate + k.pitch_rate) & (k.frozen == 0)
+    # Slower than the freezing rule's pace, a heading is mostly the tracker's noise.
+    slowest = freezing_radius(k.scene.body_length) / FREEZING_TIME
+    steerable = (k.speed > slowest) & (abs(k.elevation) + abs(k.pitch_rate) * k.step < STEEPEST)
+    return (known & steerable)[:, :-1] & known[:, 1:]
+
+
+def usable_steps(k: Kinematics, settings: CalibrationSettings) -> list[Steps]:
+    """Each fish's swimming clear of the walls or, where there is too little of that, all its swimming.
+
+    In a plane, that fallback is taken only if no fish has enough: otherwise the one that lacks it borrows.
+    """
+    swimming = _swimming(k)
+    clear = swimming & (
+        boundary_distance(k.scene.arena, k.positions[:, 1:]) > settings.wall_margin * k.scene.body_length
+    )
+    open_water = clear.sum(axis=1) * k.step
+    cramped = (open_water < settings.least_swimming) | (settings.wall_margin == 0)
+    if k.scene.dimensions == 2:
+        cramped[:] = cramped.all()
+    judged = np.isfinite(k.frozen).sum(axis=1)
+    frozen = (k.frozen == 1).sum(axis=1) / np.where(judged, judged, np.nan)
+    found = []
+    for fish, name in enumerate(k.scene.fish):
+        seconds = float(swimming[fish].sum() * k.step), float(open_water[fish])
+        usage = Usage(name, *seconds, float(frozen[fish]), bool(cramped[fish]))
+        found.append(Steps(k, fish, np.flatnonzero((swimming if usage.wall_terms else clear)[fish]), usage))
+    return found

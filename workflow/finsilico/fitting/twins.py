@@ -1,0 +1,33 @@
+"""Simulated copies of a recording, made from its fitted parameters, its arena and a seed alone."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from finsilico.core.tracks import Tracks, read_tracks
+from finsilico.models.estimates import school_of
+from finsilico.models.seeds import tank_keys
+from finsilico.models.simulate import Trial, simulate
+
+
+def twins_of(recording: Tracks, estimates: pd.DataFrame, count: int, seed: int) -> Tracks | None:
+    """At the recording's frame rate and length, which are all that is read of it. None if its fit failed."""
+    fish = school_of(estimates, recording.scene.fish)
+    if fish is None:
+        return None
+    keys = tank_keys(count, seed, "twins", *estimates.iloc[0][["recording", "method"]])
+    return replace(
+        simulate(Trial(recording.scene, recording.duration, recording.fps), fish, keys), start=recording.start
+    )
+
+
+def read_with_twins(
+    recordings: Iterable[Path], twins: Mapping[str, list[Path]]
+) -> Iterator[tuple[str, Tracks, dict[str, Tracks | None]]]:
+    """One usable recording at a time: its name, its tracks, and by method its twins, or None if that fit failed."""
+    for path in recordings:
+        if recording := read_tracks(path):
+            own = {method: each for method, paths in twins.items() for each in paths if each.name == path.name}
+            yield path.stem, recording, {method: read_tracks(each) for method, each in own.items()}

@@ -1,0 +1,1 @@
+"""Proposing a study from a folder of exports."""

@@ -1,0 +1,135 @@
+"""Sorts the files of a folder by their content, and picks the kind that the study will use."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from tqdm import tqdm
+
+from finsilico.config.document import did_you_mean
+from finsilico.errors import InputError
+from finsilico.init.known import Known
+from finsilico.init.larvae import FEWEST_WELLS, LarvalProposal, propose_study
+from finsilico.io.cells import read_grid
+from finsilico.io.headless import likely_columns
+from finsilico.io.raw import natural_order
+from finsilico.io.registry import FORMATS, companion_files, recognise
+from finsilico.pipeline.names import OWNER
+from finsilico.virtual.export import SIMULATED
+
+LARVAE, HEADLESS = "larvae", "table with no header"
+TABLES = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xls", ".parquet")
+ARRAYS = (".h5", ".hdf5", ".npy", ".npz", ".pickle")
+ADVICE = {
+    ".slp": "this is a SLEAP project. Use File > Export Analysis HDF5 or CSV.",
+    ".mat": "MATLAB files are not read. Use the tracker's text export, such as idTracker's trajectories.txt.",
+    ".trk": "this is EthoVision's own file. Use Export > Raw Data.",
+    ".results": "this is TRex's own file. Export the tracking data as NPZ or CSV.",
+}
+MOST_FILES = 20_000
+TRIAL_IN_NAME = re.compile(r"Track-.+-Trial +\d+-")
+
+
+@dataclass(frozen=True)
+class Contents:
+    """`files` are in the chosen `format`. `left_out` gives the reason for each of the others."""
+
+    folder: Path
+    format: str
+    files: list[Path]
+    left_out: dict[Path, str]
+    plates: dict[Path, LarvalProposal]
+
+    @property
+    def simulated(self) -> bool:
+        tables = (path for path in self.files if path.suffix in (".csv", ".tsv") and path.is_file())
+        return any(SIMULATED in " ".join(read_grid(path).head[0].cells) for path in tables)
+
+
+def _candidates(folder: Path) -> Iterator[Path]:
+    """Hidden files, spreadsheets' locks and finsilico's own results are passed over."""
+    seen = 0
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name[0] != "." and not any(Path(parent, name).glob(OWNER))]
+        paths = [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
+        paths = [path for path in paths if path.suffix.lower() in (*TABLES, *ARRAYS, *ADVICE) and path.is_file()]
+        if (seen := seen + len(paths)) > MOST_FILES:
+            raise InputError(f"{folder} holds more than {MOST_FILES:,} data files. Give the folder of one study.")
+        yield from paths
+
+
+def _kind(path: Path, known: Known, plates: dict[Path, LarvalProposal]) -> str | None:
+    kind, table = recognise(path), path.suffix.lower() in TABLES
+    if known.columns and table and kind in (None, "table"):
+        return "table"
+    with suppress(InputError):
+        wanted = known.format in (None, LARVAE)
+        if wanted and table and kind in (None, "table", "ethovision") and (plate := propose_study(path)):
+            plates[path] = plate
+            return LARVAE
+        if table and kind is None and likely_columns(path):
+            return HEADLESS
+    return kind
+
+
+def _plates_of_one_file_a_well(kinds: dict[str, list[Path]], plates: dict[Path, LarvalProposal]) -> None:
+    """DanioVision's text export is EthoVision's. The files of such a plate move to the larvae, as one pattern."""
+    trials: dict[Path, list[Path]] = {}
+    for path in kinds.get("ethovision", ()):
+        if trial := TRIAL_IN_NAME.match(path.name):
+            trials.setdefault(path.with_name(f"{glob.escape(trial[0])}*{path.suffix}"), []).append(path)
+    for pattern, files in trials.items():
+        if len(files) >= FEWEST_WELLS and (plate := propose_study(*files)):
+            plates[pattern] = plate
+            kinds.setdefault(LARVAE, []).append(pattern)
+            if rest := [path for path in kinds.pop("ethovision") if path not in files]:
+                kinds["ethovision"] = rest
+
+
+def _chosen(kinds: dict[str, list[Path]], known: Known) -> str | None:
+    """A tracker's files go before plain tables, which may be its by-products; otherwise the commonest kind."""
+    wanted = known.format or ("table" if known.columns else None)
+    if wanted:
+        return next((kind for kind in (wanted, *[HEADLESS] * (wanted == "table")) if kind in kinds), None)
+    return max(kinds, key=lambda kind: (kind not in ("table", HEADLESS), len(kinds[kind])), default=None)
+
+
+def _nothing_found(folder: Path, kinds: list[str], left_out: dict[Path, str]) -> InputError:
+    if kinds:
+        return InputError(f"No file in {folder} is in the format asked for. It has: {', '.join(kinds)}.")
+    advice = {reason: f"{path.name}: {reason}" for path, reason in left_out.items() if reason in ADVICE.values()}
+    general = (
+        f"The known formats are {', '.join(FORMATS)}. A table needs columns called x and y, "
+        "or --columns to name them, as in --columns frame,fish,x,y."
+    )
+    return InputError(f"No file in {folder} holds tracks or larval activity. {' '.join(advice.values()) or general}")
+
+
+def survey(folder: Path, known: Known) -> Contents:
+    if known.format not in (None, LARVAE, *FORMATS):
+        raise InputError(f"--format is '{known.format}'{did_you_mean(str(known.format), [LARVAE, *FORMATS])}.")
+    kinds: dict[str, list[Path]] = {}
+    plates: dict[Path, LarvalProposal] = {}
+    left_out = {}
+    paths = sorted(_candidates(folder), key=lambda path: natural_order(str(path)))
+    for path in tqdm(paths, "Looking", unit=" files", leave=False, disable=None):
+        if advice := ADVICE.get(path.suffix.lower()):
+            left_out[path] = advice
+        elif kind := _kind(path, known, plates):
+            kinds.setdefault(kind, []).append(path)
+        else:
+            left_out[path] = "no tracks or larval activity were recognised."
+    if known.format in (None, LARVAE):
+        _plates_of_one_file_a_well(kinds, plates)
+    if (chosen := _chosen(kinds, known)) is None:
+        raise _nothing_found(folder, list(kinds), left_out)
+    files = kinds.pop(chosen)
+    for kind, others in kinds.items():
+        left_out |= dict.fromkeys(others, f"another format; for these, use --format {kind.split()[0]}.")
+    for path in companion_files(chosen, files) if chosen in FORMATS else ():
+        left_out.pop(path, None)
+    return Contents(folder, chosen, files, left_out, plates)

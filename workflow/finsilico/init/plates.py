@@ -1,0 +1,84 @@
+"""Drafts the study of a folder of larval plates."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from finsilico.init.draft import Draft, Key
+from finsilico.init.folder import TABLES, Contents
+from finsilico.init.known import Known
+from finsilico.init.larvae import plate_map_factors
+from finsilico.init.naming import distinct_names, name_parts
+
+PREDICTED = re.compile("strain|genotype", re.I)
+
+
+def _map_of(path: Path, maps: Sequence[Path], plates: Sequence[Path]) -> Path | None:
+    """The only map there is; otherwise the map that is nearest to this plate in name, and nearest to no other plate."""
+
+    def nearest(one: Path, others: Sequence[Path]) -> Path | None:
+        likeness = {
+            other: SequenceMatcher(None, str(one.with_suffix("")), str(other.with_suffix(""))).ratio()
+            for other in others
+        }
+        best = [other for other in others if likeness[other] == max(likeness.values())]
+        return best[0] if len(best) == 1 else None
+
+    found = nearest(path, maps)
+    return found if found and (len(maps) == 1 or nearest(found, plates) == path) else None
+
+
+def _keys(missing: dict[str, str], factors: Sequence[str], known: Known) -> Iterator[Key]:
+    told = known.lights_on is not None or known.lights_off is not None
+    for name, hint in missing.items():
+        value = getattr(known, name)
+        value = () if value is None and told and name.startswith("lights") else value
+        never = "; [] if it never did" if name.startswith("lights") else ""
+        yield Key.given(name, value, f"{hint[0].upper()}{hint[1:]}{never}.")
+    words = "The factor to predict from the response to light. Without it, only the light-dark assay is analysed."
+    if known.classify:
+        yield Key("classify", known.classify, words)
+    elif likely := [factor for factor in factors if PREDICTED.search(factor)]:
+        yield Key("classify", likely[0], words, "proposed")
+    else:
+        yield Key("classify", "strain", words, "optional")
+    yield Key(
+        "age", 5, "Days post fertilisation. If the plates differ in age, make it a column of the sheet.", "optional"
+    )
+
+
+def draft_plates(contents: Contents, known: Known) -> Draft:
+    kinds = {path: (plate.keys["format"], *plate.missing) for path, plate in contents.plates.items()}
+    usual = Counter(kinds.values()).most_common(1)[0][0]
+    plates = [path for path in contents.files if kinds[path] == usual]
+    left_out = contents.left_out | {path: "another layout than the rest." for path in kinds if kinds[path] != usual}
+    maps = {
+        path: own for path in contents.left_out if path.suffix.lower() in TABLES and (own := plate_map_factors(path))
+    }
+    chosen = {path: _map_of(path, list(maps), plates) for path in plates}
+    left_out |= dict.fromkeys(maps, "a plate map, but of which plate? Name it in the sheet's column `plate_map`.")
+    names = distinct_names([name_parts(path, contents.folder) for path in plates])
+    first = contents.plates[plates[0]]
+    keys = [
+        Key("model", "larvae", "Activity in the wells of a plate."),
+        Key("format", usual[0], "The instrument that wrote the files, or `table`."),
+        *_keys(first.missing, [factor for path in chosen.values() if path for factor in maps[path]], known),
+    ]
+    notes = ["Plate maps were matched to plates by their names; check the sheet."] * any(chosen.values())
+    if not all(chosen.values()):
+        notes.append(
+            "Unless the activity table has its own columns for strain or dose, a plate needs a map, in the sheet's "
+            "column `plate_map`: a table with a column `well` and one for each factor."
+        )
+    return Draft(
+        f"{len(plates)} recording{'s' * (len(plates) > 1)} (the first holds {first.summary})",
+        keys,
+        [
+            {"recording": name, "file": path, "plate_map": chosen[path] or ""}
+            for name, path in zip(names, plates, strict=True)
+        ],
+        notes,
+        {path: reason for path, reason in left_out.items() if path not in chosen.values()},
+    )

@@ -1,0 +1,132 @@
+"""Reads the folder's tracks, and keeps a small sample of each distinct recording."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from finsilico.config.document import paragraph
+from finsilico.errors import InputError, UnusableRecording
+from finsilico.init.naming import name_parts, patterns, view_of
+from finsilico.io.raw import RawTracks, ReadOptions, Values
+from finsilico.io.registry import arenas_in, assemble, gather_exports
+
+SAMPLE = 4000  # positions kept of each recording
+COURSE = 200  # frames by which two exports of one video are recognised
+SAME = 0.98  # the correlation of those frames, in x and in y
+# Among exports of one video: corrected identities first, then real units; last, what the tracker has smoothed
+PREFERRED, SMOOTHED = re.compile("validated|RealSpace"), re.compile("_filtered|_gaps(?<!with_gaps)|nogaps")
+
+
+@dataclass(frozen=True)
+class Sampled:
+    """`raw` holds only some of the frames. `course` is the group's middle over time, scaled to length one."""
+
+    file: Path
+    arena: str | None
+    parts: tuple[str, ...]
+    raw: RawTracks
+    frames: int
+    course: Values
+    side: "Sampled | None" = None
+
+    @property
+    def points(self) -> Values:
+        points = self.raw.positions.reshape(-1, self.raw.positions.shape[-1])
+        return points[np.isfinite(points).all(axis=1)]
+
+    @property
+    def kind(self) -> tuple[float | None, int]:
+        return self.raw.units_per_cm, self.raw.positions.shape[-1]
+
+    def repeats(self, other: "Sampled") -> bool:
+        alike = self.frames == other.frames and len(self.raw.fish) == len(other.raw.fish)
+        return alike and bool(((self.course * other.course).sum(axis=0) > SAME).all())
+
+    @property
+    def rank(self) -> tuple[bool, bool]:
+        """Of several exports of one video, the one with the lowest is used."""
+        return not PREFERRED.search(str(self.file)), bool(SMOOTHED.search(str(self.file)))
+
+
+def _sampled(file: Path, arena: str | None, parts: list[str], raw: RawTracks) -> Sampled:
+    fish, frames, _ = raw.positions.shape
+    seen = np.flatnonzero(np.isfinite(raw.positions[..., 0]).any(axis=0))
+    middle = np.nanmean(raw.positions[:, seen, :2], axis=0)
+    course = np.column_stack([np.interp(np.linspace(0, frames - 1, COURSE), seen, axis) for axis in middle.T])
+    course -= course.mean(axis=0)
+    course /= np.linalg.norm(course, axis=0).clip(1e-9)
+    thinned = replace(raw, positions=raw.positions[:, seen[:: 1 + fish * len(seen) // SAMPLE]])
+    return Sampled(file, arena, tuple(parts), thinned, frames, course)
+
+
+def _arenas(
+    format: str, pattern: Path, files: list[Path], folder: Path, options: ReadOptions, left_out: dict[Path, str]
+) -> Iterator[Sampled]:
+    try:
+        found = gather_exports(format, files, options)
+    except UnusableRecording as error:
+        left_out[pattern] = str(error)
+        return
+    arenas: list[str | None] = [*arenas_in(found)] or [None]
+    for arena in arenas:
+        try:
+            raw = assemble(pattern, found, replace(options, tracker_arena=arena))
+        except UnusableRecording as error:
+            left_out[pattern.with_name(f"{pattern.name} ({arena})") if arenas[1:] else pattern] = str(error)
+        else:
+            yield _sampled(pattern, arena, name_parts(pattern, folder), raw)
+
+
+def _named_by_arena(recordings: list[Sampled]) -> list[Sampled]:
+    """The tracker's name for an arena matters only where there are several."""
+    if len({each.arena for each in recordings}) == 1:
+        return [replace(each, arena=None) for each in recordings]
+    named = []
+    for each in recordings:
+        *folders, name = each.parts
+        told = not each.arena or name.endswith(f"-{each.arena}")
+        named.append(each if told else replace(each, parts=(*folders, f"{name}-{each.arena}")))
+    return named
+
+
+def read_recordings(
+    format: str, files: list[Path], folder: Path, options: ReadOptions, left_out: dict[Path, str]
+) -> list[Sampled]:
+    """Adds to `left_out` what cannot be read, is in other units than the rest, or would count a recording twice."""
+    groups = tqdm(patterns(format, files).items(), "Reading", unit=" recordings", leave=False, disable=None)
+    read = [each for pattern, own in groups for each in _arenas(format, pattern, own, folder, options, left_out)]
+    if not read:
+        reasons = [reason for reason in left_out.values() if reason.startswith(str(folder))]
+        raise InputError(re.sub("`(point|columns|format)`", r"--\1", paragraph(reasons)))  # there is no study yet
+    kept: list[Sampled] = []
+    for each in sorted(read, key=lambda one: one.rank):
+        if first := next((other for other in kept if each.repeats(other)), None):
+            left_out[each.file] = f"the same tracks as {first.file.relative_to(folder)}."
+        else:
+            kept.append(each)
+    usual = Counter(each.kind for each in kept).most_common(1)[0][0]
+    for each in (each for each in kept if each.kind != usual):
+        left_out[each.file] = "its unit or axes differ from those of the others; add its row by hand if it belongs."
+    chosen = {id(each) for each in kept if each.kind == usual}
+    return _named_by_arena([each for each in read if id(each) in chosen])
+
+
+def by_view(recordings: list[Sampled], wanted: str | None, left_out: dict[Path, str]) -> list[Sampled]:
+    """Files whose names differ only in a word such as top or side are two cameras on one recording."""
+    views = [(each, *view_of(each.parts)) for each in recordings]
+    tops, sides = ({rest: each for each, view, rest in views if view == name} for name in ("top", "side"))
+    if not set(tops) & set(sides):
+        return recordings
+    if wanted:
+        chosen = [replace(each, parts=rest) for each, view, rest in views if view == wanted]
+    else:
+        chosen = [replace(tops[rest], parts=rest, side=sides[rest]) for rest in tops if rest in sides]
+    used = {camera.file for each in chosen for camera in (each, each.side) if camera}
+    reason = f"not the {wanted} view." if wanted else "the other camera's file is missing."
+    left_out |= {each.file: reason for each in recordings if each.file not in used}
+    return chosen

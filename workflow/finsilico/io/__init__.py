@@ -1,0 +1,1 @@
+"""Readers of trackers' files, plates and sheets."""

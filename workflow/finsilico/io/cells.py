@@ -1,0 +1,245 @@
+"""The one place that reads tables: delimited text, workbooks and Parquet, each as rows of text."""
+
+import csv
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import charset_normalizer
+
+from finsilico.errors import InputError, UnusableRecording
+from finsilico.io import numerals
+from finsilico.io.limits import MAX_BYTES, MAX_POSITIONS, MAX_SHEET_CELLS, check_limit
+
+HEAD = 300  # rows in which a header is looked for
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+SEPARATORS = "\t;|,"  # in order of preference: a comma may also be a decimal mark
+LONGEST_LINE = 2**22
+# The first cell of a row that a spreadsheet's user adds below the data
+TOTALS = {case(word) for word in ("total", "grand total", "average") for case in (str.lower, str.title, str.upper)}
+
+
+class Line(NamedTuple):
+    line: int  # as an editor or a spreadsheet numbers it
+    cells: list[str]
+
+
+def key(name: str) -> str:
+    """A heading without its letter case, spacing and punctuation: " Side File" and "side-file" give side_file."""
+    return "_".join(re.findall(r"[^\W_]+", name.casefold()))
+
+
+def inert(text: str) -> str:
+    """For a cell that we write into delimited text: with a quote before what a spreadsheet would take for a formula."""
+    return f"'{text}" if re.match(r"[=@]|[+-](?![\d.]*$)", text) else text
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A text file, a worksheet or a Parquet table. Rows are streamed, so a large file is never held whole."""
+
+    path: Path
+    source: Callable[[], Iterator[tuple[int, list[str]]]]
+    sheet: str = ""
+    separator: str = ""
+    open_ended: bool = False  # the text stops without a line end, as a file that was cut short does
+
+    def rows(self, after: int = 0) -> Iterator[Line]:
+        """The rows below line `after` that hold something, without outer spaces or empty cells at their end."""
+        for line, cells in self.source():
+            if line > after and any(stripped := [cell.strip() for cell in cells]):
+                while not stripped[-1]:
+                    stripped.pop()
+                yield Line(line, stripped)
+
+    @cached_property
+    def head(self) -> list[Line]:
+        return list(islice(self.rows(), HEAD))
+
+    @cached_property
+    def decimal_mark(self) -> str | None:
+        cells = (cell for row in self.head[-100:] for cell in row.cells[:40])
+        mark = numerals.decimal_mark(cells, comma_separated=self.separator in (",", ""))
+        return mark if self.separator else mark or "."
+
+    def place(self, line: int | None = None) -> str:
+        """The start of a message: the file, the worksheet and the line."""
+        sheet = f", sheet {self.sheet!r}" if self.sheet else ""
+        return f"{self.path}{sheet}" + (f", {'line' if self.separator else 'row'} {line}" if line else "")
+
+    def header(self, *names: str) -> Line | None:
+        """The first row with all these headings, however they are spelled (see `key`). Rows above it are titles."""
+        return next((row for row in self.head if {key(name) for name in names} <= set(map(key, row.cells))), None)
+
+    def records(self, header: Line) -> Iterator[tuple[int, dict[str, str]]]:
+        """Each row below `header` as its line and {heading as typed: cell}. Columns with no heading are left out."""
+        for name, count in Counter(map(key, header.cells)).items():
+            if name and count > 1:
+                raise UnusableRecording(f"{self.place(header.line)}: two columns are called {name!r}. Rename one.")
+        for line, cells in self.rows(header.line):
+            self.check_width(line, cells, len(header.cells))
+            cells += [""] * (len(header.cells) - len(cells))
+            yield line, {name: cell for name, cell in zip(header.cells, cells, strict=False) if name}
+
+    def check_width(self, line: int, cells: list[str], width: int) -> None:
+        if self.separator and any(cell.strip() for cell in cells[width:]):
+            raise UnusableRecording(
+                f"{self.place(line)}: {len(cells)} cells under {width} headings. "
+                f"Put quotes round any cell that holds {self.separator!r}, or name the extra column."
+            )
+
+    def number(self, cell: str, line: int | None = None) -> float:
+        """The value of one of this grid's cells; NaN for an empty one, `-`, NA and the like."""
+        try:
+            return numerals.number(cell, self.decimal_mark)
+        except ValueError as error:
+            raise UnusableRecording(f"{self.place(line)}: {error}.") from None
+
+    def is_number(self, cell: str) -> bool:
+        """Whether the cell holds a number, or says that there is none."""
+        try:
+            numerals.seconds(cell, self.decimal_mark or ".")
+        except ValueError:
+            return False
+        return True
+
+
+def signature(path: Path) -> bytes:
+    """A file's first bytes, which tell its kind. Refuses a file that is missing, empty or too large."""
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such file. Check its name and folder.")
+    check_limit(path, path.stat().st_size, MAX_BYTES, "bytes")
+    with reading(path), path.open("rb") as file:
+        if not (start := file.read(8)):
+            raise UnusableRecording(f"{path}: the file is empty. Export or copy it again.")
+    return start
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turns whatever a file library raises on a damaged file into a message that names the file."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"[:200]
+        raise UnusableRecording(f"{path}: the file cannot be read ({cause}). Export or copy it again.") from error
+
+
+def read_grids(path: Path) -> Iterator[Grid]:
+    """Each worksheet that holds something, or the file's only grid. The content decides the kind, not the name."""
+    start = signature(path)
+    with reading(path):
+        if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            grids: Iterable[Grid] = _worksheets(path)
+        else:
+            grids = [Grid(path, partial(_parquet_rows, path)) if start.startswith(b"PAR1") else _text_grid(path)]
+        found = False
+        for grid in grids:
+            if grid.head:
+                found = True
+                yield grid
+    if not found:
+        raise UnusableRecording(f"{path}: the file is empty. Export or copy it again.")
+
+
+def read_grid(path: Path, *headings: str) -> Grid:
+    """The first grid of the file that has these headings or, if none has, its first grid."""
+    first = None
+    for grid in read_grids(path):
+        if grid.header(*headings):
+            return grid
+        first = first or grid
+    assert first is not None
+    return first
+
+
+def _text_grid(path: Path) -> Grid:
+    with path.open("rb") as file:
+        sample = file.read(2**20)
+        file.seek(max(path.stat().st_size - 2, 0))
+        open_ended = not set(file.read()) & set(b"\r\n")
+    text = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=1, enable_fallback=False).best()
+    if text is None or "\0" in str(text)[:1000]:
+        raise UnusableRecording(f"{path}: this is not a table. Save it as CSV (UTF-8) or xlsx, or check `format`.")
+    separator = _separator([line for line in str(text).splitlines()[:HEAD] if line.strip()])
+    return Grid(path, partial(_text_rows, path, text.encoding, separator), "", separator, open_ended)
+
+
+def _separator(lines: list[str]) -> str:
+    """The separator that splits most lines into the same number of cells."""
+
+    def agreeing(separator: str) -> int:
+        widths = [len(next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True))) for line in lines]
+        return max(Counter(width for width in widths if width > 1).values(), default=0)
+
+    best = max(SEPARATORS, key=agreeing)
+    spaced_decimals = best == "," and all(re.fullmatch(r" *(\S+ +)+-?\d+,\d+ +-?\d.*", line) for line in lines[-3:])
+    return " " if agreeing(" ") > 2 * agreeing(best) + 1 or (lines and spaced_decimals) else best
+
+
+def _text_rows(path: Path, encoding: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    with reading(path), path.open(encoding=encoding, errors="replace") as file:
+        if file.read(1) != "\ufeff":
+            file.seek(0)
+        lines: Iterator[str] = iter(partial(file.readline, LONGEST_LINE), "")
+        rows = csv.reader(
+            map(str.strip, lines) if separator == " " else lines, delimiter=separator, skipinitialspace=True
+        )
+        for cells in rows:
+            yield rows.line_num, cells
+
+
+def _worksheets(path: Path) -> Iterator[Grid]:
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    if zipfile.is_zipfile(path):
+        _check_workbook_size(path)
+    with path.open("rb") as file:
+        workbook = CalamineWorkbook.from_filelike(file)
+    for entry in workbook.sheets_metadata:
+        if entry.visible == SheetVisibleEnum.Visible and (sheet := workbook.get_sheet_by_name(entry.name)).height:
+            yield Grid(path, partial(_worksheet_rows, sheet), entry.name)
+
+
+def _check_workbook_size(path: Path) -> None:
+    """A worksheet is loaded as a full rectangle, which one stray cell far from the others makes enormous."""
+    with zipfile.ZipFile(path) as archive:
+        check_limit(path, sum(member.file_size for member in archive.infolist()), MAX_BYTES, "unpacked bytes")
+        for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
+            with archive.open(name) as member:
+                corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4096))
+            if corner:
+                columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(corner[1])))
+                fix = f"Delete stray cells (the last is {(corner[1] + corner[2]).decode()}), or save it as CSV."
+                check_limit(path, columns * int(corner[2]), MAX_SHEET_CELLS, "cells in a worksheet", fix)
+
+
+def _worksheet_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+    return enumerate(([_as_text(value) for value in row] for row in sheet.iter_rows()), start=1)
+
+
+def _parquet_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    import pyarrow.parquet as pq
+
+    with reading(path), pq.ParquetFile(path) as file:
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        check_limit(path, sum(group.total_byte_size for group in groups), MAX_BYTES, "unpacked bytes")
+        check_limit(path, file.metadata.num_rows, MAX_POSITIONS, "rows")
+        yield 1, file.schema_arrow.names
+        batches = ([map(_as_text, column.to_pylist()) for column in batch.columns] for batch in file.iter_batches(4096))
+        yield from enumerate((list(row) for columns in batches for row in zip(*columns, strict=True)), start=2)
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return "" if value is None else str(value)

@@ -1,0 +1,165 @@
+"""Reads one recording, from one camera or two, into tracks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from finsilico.config.recording import TrackingSettings
+from finsilico.core.arenas import Points
+from finsilico.core.tracks import AXES, Scene, Tracks
+from finsilico.errors import InputError, UnusableRecording
+from finsilico.io.coordinates import place
+from finsilico.io.raw import RawTracks, ReadOptions
+from finsilico.io.registry import read
+
+SAME_RATE = 0.01  # a study's 30 fps means a file's 29.97
+LATEST_START = 4 * 3600  # s; a clock that starts later tells the time of day or the date
+
+
+@dataclass(frozen=True)
+class Camera:
+    """One camera's file, with the frame rate, clock and scale that the file and the study settle between them."""
+
+    path: Path
+    raw: RawTracks
+    fps: float
+    start: float
+    units_per_cm: float
+
+    @property
+    def times(self) -> Points:
+        return self.start + np.arange(self.raw.positions.shape[1]) / self.fps
+
+    @property
+    def span(self) -> str:
+        return f"{self.path.name} runs from {self.start:.1f} to {self.times[-1]:.1f} s"
+
+
+@dataclass(frozen=True)
+class Footage:
+    """A recording as read. With two cameras, `views` holds what each saw, in cm, as [camera, fish, frame, axis]."""
+
+    tracks: Tracks
+    cameras: tuple[Camera, ...]
+    views: Points | None = None
+
+
+def _camera(files: Sequence[Path], settings: TrackingSettings, scale_key: str) -> Camera:
+    options = ReadOptions(settings.columns, settings.point, settings.min_confidence, settings.tracker_arena)
+    raw = read(settings.format, files, options)
+    fps = settings.fps or raw.fps
+    if fps is None:
+        raise InputError(f"{files[0]} does not give its frame rate. Add `fps` to the study file.")
+    if raw.fps and abs(fps / raw.fps - 1) < SAME_RATE:
+        fps = raw.fps
+    scale = getattr(settings, scale_key) or raw.units_per_cm
+    if scale is None and (raw.unit == "px" or settings.px_per_cm):
+        raise InputError(f"{files[0]} is in pixels and gives no scale. Add `{scale_key}` to the study file.")
+    if raw.start is None:
+        start = raw.first_frame / fps if raw.first_frame > 1 else 0.0  # trackers count from 0 or from 1
+    else:
+        start = raw.start * (raw.fps or fps) / fps
+    return Camera(files[0], raw, fps, start, scale or 1.0)
+
+
+def _flipped_axes(cameras: Sequence[Camera], settings: TrackingSettings) -> set[str]:
+    flip, side_flip = set[str](settings.flip or ()), set(settings.side_flip or ())
+    if len(cameras) > 1:
+        key, told = "side_flip", settings.side_flip is not None or "z" in flip
+    else:
+        key, told = "flip", settings.flip is not None or settings.view == "top"
+    if cameras[-1].raw.y_down and not told:
+        raise InputError(
+            f"In {cameras[-1].path} y points down the image, which would turn the tank upside down. "
+            f"Add `{key}: [y]` to the study file, or `{key}: []` if y really is height."
+        )
+    return flip | {"z"} if len(cameras) > 1 and side_flip & {"y", "z"} else flip
+
+
+def _frames_in_use(cameras: Sequence[Camera], settings: TrackingSettings) -> slice:
+    """The first camera's frames that all cameras cover, from `start` up to but not including `end`."""
+    times = cameras[0].times + 1e-6
+    first = max(camera.start - 0.5 / camera.fps for camera in cameras)
+    last = min(camera.times[-1] + 0.5 / camera.fps for camera in cameras)
+    spans = " and ".join(camera.span for camera in cameras)
+    if first >= last:
+        raise UnusableRecording(f"The two cameras share no moment: {spans}. Export both with times from one start.")
+    begin, end = np.searchsorted(times, [max(first, settings.start or first), min(last, settings.end or last)])
+    if begin >= end:
+        raise UnusableRecording(f"No frame lies between `start` and `end`: {spans}. Correct them.")
+    return slice(begin, end)
+
+
+def _side_view(top: Camera, side: Camera, times: Points) -> Points:
+    """The side camera's nearest frame to each time, for the top camera's fish."""
+    fish = top.raw.fish
+    if len(fish) == len(side.raw.fish) == 1:
+        fish = side.raw.fish
+    if set(fish) != set(side.raw.fish):
+        raise UnusableRecording(
+            f"{top.path.name} has fish {', '.join(fish)}, but {side.path.name} has {', '.join(side.raw.fish)}. "
+            "Each fish needs the same name in both."
+        )
+    nearest = np.round((times - side.start) * side.fps).astype(int).clip(0, side.raw.positions.shape[1] - 1)
+    return side.raw.positions[[side.raw.fish.index(name) for name in fish]][:, nearest][..., [0, -1]]
+
+
+def treated_fish(named: Sequence[str], footage: Footage) -> tuple[str, ...]:
+    """The file's own spelling of each id. `all` and `none` mean what they say, unless a fish is called so."""
+
+    def plain(name: str) -> str:
+        return name.casefold().removesuffix(".0").lstrip("0")
+
+    camera = footage.cameras[0]
+    fish = {plain(name): name for name in camera.raw.fish}
+    words = {"all": camera.raw.fish, **dict.fromkeys(["none", "-", "na", "n/a"], ())}
+    treated: set[str] = set()
+    for name in named:
+        parts = [name] if plain(name) in fish else name.split()
+        if name.casefold() in words and plain(name) not in fish:
+            treated |= set(words[name.casefold()])
+        elif all(plain(part) in fish for part in parts):
+            treated |= {fish[plain(part)] for part in parts}
+        else:
+            raise InputError(
+                f"The sheet's `treated` names fish '{name}', but {camera.path} holds {', '.join(camera.raw.fish)}. "
+                "Give the ids of the treated fish, separated by commas, or `all` or `none`."
+            )
+    return tuple(name for name in camera.raw.fish if name in treated)
+
+
+def read_footage(
+    files: Sequence[Path],
+    side_files: Sequence[Path],
+    settings: TrackingSettings,
+    simulated: bool,
+) -> Footage:
+    """Raises UnusableRecording if a file is at fault, and InputError if the study is."""
+    top = _camera(files, settings, "px_per_cm")
+    cameras: tuple[Camera, ...] = (top, _camera(side_files, settings, "side_px_per_cm")) if side_files else (top,)
+    if (top.raw.start or 0) > LATEST_START:
+        cameras = tuple(replace(camera, start=camera.start - top.start) for camera in cameras)
+        top = cameras[0]
+    placement = place(settings.arena, top.units_per_cm, _flipped_axes(cameras, settings))
+    scene = Scene(
+        arena=placement.arena,
+        view=settings.view,
+        body_length=settings.body_length,
+        fish=top.raw.fish,
+    )
+    frames = _frames_in_use(cameras, settings)
+    raw, views = top.raw.positions[:, frames], None
+    axes = [placement.axis(name, raw[..., index], top.units_per_cm) for index, name in enumerate(AXES[:2])]
+    if side_files:
+        side, scale = _side_view(top, cameras[-1], top.times[frames]), cameras[-1].units_per_cm
+        views = np.stack([np.stack(axes, axis=-1), side / scale])
+        axes.append(placement.axis("z", side[..., 1], scale))
+    elif scene.dimensions == 3:
+        if raw.shape[-1] < 3:
+            raise InputError(f"`model: 3d` needs a z, which {top.path} lacks. Add a column z, or a `side_file`.")
+        axes.append(placement.axis("z", raw[..., 2], top.units_per_cm))
+    positions = np.stack(axes, axis=-1)
+    positions[~np.isfinite(positions).all(axis=-1)] = np.nan
+    return Footage(Tracks(positions[None], top.fps, scene, float(top.times[frames.start]), simulated), cameras, views)

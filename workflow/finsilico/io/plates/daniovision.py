@@ -1,0 +1,109 @@
+"""DanioVision's exports, which EthoVision XT writes: trial statistics in time bins, or raw data for each arena.
+
+The statistics have several rows of headings (Distance moved, Center-point, Total, mm), and none above the leading
+columns, which hold the trial, the arena and a bin such as Start-0:01:00. Each trial is a plate.
+"""
+
+import re
+
+import numpy as np
+
+from finsilico.config.larvae import LarvalSettings
+from finsilico.core.activity import MOST_VALUES, mean_present
+from finsilico.errors import UnusableRecording
+from finsilico.io.cells import Grid, Line, key
+from finsilico.io.columns import read_columns
+from finsilico.io.plates.export import (
+    CM_PER,
+    SPAN,
+    UNKNOWN_UNIT,
+    PlateExport,
+    WellSeries,
+    bin_starts,
+    column_of,
+    constant_factors,
+    in_cm,
+    named_column,
+    rows_by_well,
+)
+
+DISTANCE = "Distance moved"
+
+
+def find_first_bin(grid: Grid) -> Line | None:
+    """The first row of trial statistics: one with a span of time in a column that has no heading."""
+    for index, row in enumerate(grid.head):
+        if (time := _time_column(row)) and index:
+            above = grid.head[index - 1].cells
+            return row if len(above) > time and not above[time] else None
+    return None
+
+
+def _time_column(row: Line) -> int | None:
+    return next((column for column, cell in enumerate(row.cells) if ":" in cell and SPAN.fullmatch(cell)), None)
+
+
+def read_statistics(grid: Grid, first: Line, settings: LarvalSettings) -> PlateExport:
+    time = _time_column(first)
+    assert time is not None
+    above = [row for row in grid.head if row.line < first.line and len(row.cells) > time]
+    headings = {
+        column: [row.cells[column] for row in above if len(row.cells) > column and row.cells[column]]
+        for column in range(max(len(row.cells) for row in above))
+    }
+    activity = _activity_column(grid, headings, settings.activity or DISTANCE)
+    variables = {c: words[-1] for c, words in headings.items() if words and key(words[0]) == "independent_variable"}
+    arena = next(
+        (c for c in reversed(range(time)) if not re.match(r"Subject\b", first.cells[c]) and not headings[c]), 0
+    )
+    trials = [column for column in range(arena) if re.match(r"Trial\b", first.cells[column])][:1]
+    table = read_columns(grid, first.line - 1, [activity], [arena, time, *trials, *variables])
+
+    bins = table.labels[time]
+    starts = bin_starts(grid, "", bins.names, None)[bins.codes]
+    whole = np.array([not name.casefold().endswith("end") for name in bins.names])[bins.codes]
+    unit = headings[activity][-1]
+    values, unit = in_cm(table.numbers[activity], unit if unit in (*CM_PER, "s") else UNKNOWN_UNIT)
+    found = list(rows_by_well(table.labels[arena], table.labels[trials[0]] if trials else None, whole))
+    columns = {name: table.labels[column] for column, name in variables.items()}
+    factors = constant_factors(grid, columns, [rows for _, _, rows in found])
+    wells = [
+        WellSeries(name, starts[rows], values[rows], " ".join(trial.split()), levels)
+        for (trial, name, rows), levels in zip(found, factors, strict=True)
+    ]
+    return PlateExport("daniovision", unit, wells)
+
+
+def _activity_column(grid: Grid, headings: dict[int, list[str]], wanted: str) -> int:
+    """The column whose headings start with the wanted words; its total, if it also has a mean."""
+    names = {column: " ".join(words) for column, words in headings.items() if words}
+    matches = [column for column, name in names.items() if key(name).startswith(key(wanted))]
+    if not matches:
+        raise UnusableRecording(
+            f"{grid.place()}: there is no column {wanted!r}. Add it to the analysis profile, "
+            f"or set `activity` to one of: {'; '.join(names.values())}."
+        )
+    return next((column for column in matches if "total" in key(names[column])), matches[0])
+
+
+def find_raw_header(grid: Grid) -> Line | None:
+    return grid.header("Trial time", "X center")
+
+
+def read_raw(grid: Grid, header: Line, settings: LarvalSettings) -> PlateExport:
+    """One arena's frames, summed in bins. Frames in which the larva was lost count as the mean of their bin."""
+    activity, time = named_column(grid, header, settings.activity or DISTANCE), column_of(header, "Trial time")
+    assert time is not None
+    units = next((row for row in grid.head if row.line > header.line), header)
+    table = read_columns(grid, units.line, [activity], time=time)
+    timed, length = table.numbers[time] >= 0, settings.bin_length or 1.0
+    bins = np.floor(table.numbers[time][timed] / length + 1e-6).astype(int)
+    if not 0 < bins.max(initial=0) < MOST_VALUES:
+        raise UnusableRecording(f"{grid.place()}: the trial times do not make bins of {length:g} s. Export it again.")
+    frames = np.split(table.numbers[activity][timed], np.flatnonzero(np.diff(bins)) + 1)
+    per_bin = length / np.median(np.diff(table.numbers[time][timed]))
+    sums = np.array([mean_present(each, axis=0) * len(each) if len(each) > per_bin / 2 else np.nan for each in frames])
+    values, unit = in_cm(sums, units.cells[activity] if len(units.cells) > activity else "")
+    arena = next((row.cells[1] for row in grid.head if key(row.cells[0]) == "arena_name" and row.cells[1:]), grid.sheet)
+    starts = bins[np.r_[True, np.diff(bins) != 0]] * length
+    return PlateExport("daniovision", unit, [WellSeries(" ".join(arena.split()), starts, values)])

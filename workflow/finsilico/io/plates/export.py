@@ -1,0 +1,146 @@
+"""What every reader of activity returns, and the parts of a table that they share."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from finsilico.errors import UnusableRecording
+from finsilico.io import numerals
+from finsilico.io.cells import Grid, Line, key
+from finsilico.io.columns import SPELLINGS, Labels
+
+CM_PER = {"mm": 0.1, "cm": 1.0, "m": 100.0}
+UNKNOWN_UNIT = "units"  # the file's own
+SECONDS_PER = {"ms": 0.001} | dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1.0)
+SECONDS_PER |= dict.fromkeys(("min", "mins", "minute", "minutes"), 60.0) | dict.fromkeys(("h", "hour", "hours"), 3600.0)
+COUNTERS = ("bin", "time_bin", "timebin", "timepoint", "time_point", "period", "interval", "variable", "frame")
+_NUMBERED = re.compile(r"(?:t|bin|time|x)[ _.]?(\d+)", re.IGNORECASE)
+SPAN = re.compile(r"(start|\d[\d:.,]*) ?[-–] ?(\d[\d:.,]*|end)", re.IGNORECASE)
+
+
+class UnknownBinLength(UnusableRecording):
+    """The table numbers its bins, and the study does not say how long they are."""
+
+
+@dataclass(frozen=True)
+class WellSeries:
+    """One well's bins, in any order. `time` is each bin's start in seconds; `plate` is empty if the file names none."""
+
+    name: str
+    time: np.ndarray
+    values: np.ndarray
+    plate: str = ""
+    factors: Mapping[str, str] = field(default_factory=dict)
+    unseen: bool = False  # the instrument says that it never found an animal
+
+
+@dataclass(frozen=True)
+class PlateExport:
+    format: str
+    unit: str
+    wells: list[WellSeries]
+
+
+def in_cm(values: np.ndarray, unit: str) -> tuple[np.ndarray, str]:
+    return (values * CM_PER[unit], "cm") if unit in CM_PER else (values, unit or UNKNOWN_UNIT)
+
+
+def column_of(header: Line, *names: str) -> int | None:
+    """The column with the first of these headings that the row has."""
+    headings = [key(cell) for cell in header.cells]
+    return next((headings.index(key(name)) for name in names if key(name) in headings), None)
+
+
+def named_column(grid: Grid, header: Line, activity: str) -> int:
+    """The column that the study's `activity` asks for."""
+    if (column := column_of(header, activity)) is None:
+        raise UnusableRecording(
+            f"{grid.place(header.line)}: there is no column {activity!r}. "
+            f"Set `activity` to one of: {', '.join(filter(None, header.cells[:60]))}."
+        )
+    return column
+
+
+def is_bin(grid: Grid, label: str) -> bool:
+    """Whether the text names a time bin: 60, 0:01:00, t10 or 0:01:00-0:02:00."""
+    number = re.fullmatch(r"\d[\d.,]*", label) or (re.search(r"\d", label) and grid.is_number(label))
+    return bool(number or _NUMBERED.fullmatch(label) or SPAN.fullmatch(label))
+
+
+def bin_starts(grid: Grid, heading: str, labels: list[str], bin_length: float | None) -> np.ndarray:
+    """The seconds at which the bins with these labels start. The heading may give their unit, as in `time (min)`."""
+    starts = np.array([_start(grid, label) for label in labels])
+    if any(":" in label for label in labels):
+        return starts - starts.min() if starts.min() > 1e8 else starts  # dates count from the first
+    if unit := next((word for word in key(heading).split("_") if word in SECONDS_PER), None):
+        return starts * SECONDS_PER[unit]
+    spans = any(map(SPAN.fullmatch, labels))
+    counted = not spans and (key(heading) in COUNTERS or any(map(_NUMBERED.fullmatch, labels)))
+    if counted and bin_length is None:
+        raise UnknownBinLength(
+            f"{grid.place()}: the bins are numbered ({', '.join(labels[:3])}, ...), so their times are unknown. "
+            "Add `bin_length` (seconds per bin) to the study."
+        )
+    if bin_length is not None and not spans and 1 in np.diff(np.unique(starts)):
+        return (starts - min(starts.min(), 1)) * bin_length  # the first bin is number 0 or 1
+    return starts
+
+
+def _start(grid: Grid, label: str) -> float:
+    found = _NUMBERED.fullmatch(label) or SPAN.fullmatch(label)
+    text = found[1] if found else label
+    try:
+        start = 0.0 if text.casefold() == "start" else numerals.seconds(text, grid.decimal_mark)
+    except ValueError:
+        start = np.nan
+    if not np.isfinite(start):
+        raise UnusableRecording(
+            f"{grid.place()}: {label[:40]!r} stands where a bin's time should. Give each row's start in seconds "
+            "(with no thousands separator) or as h:mm:ss, and delete rows of totals."
+        )
+    return start
+
+
+def whole_bins(start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """Which bins were not cut short, as the last one is when a recording is stopped."""
+    return ~(end - start < 0.9 * np.nanmedian(end - start))
+
+
+def rows_by_well(wells: Labels, plates: Labels | None, kept: np.ndarray) -> Iterator[tuple[str, str, np.ndarray]]:
+    """Each well's plate, its name and its rows among those `kept`."""
+    codes = wells.codes + (0 if plates is None else plates.codes * len(wells.names))
+    order = np.flatnonzero(kept)[np.argsort(codes[kept], kind="stable")]
+    for rows in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1) if len(order) else []:
+        yield "" if plates is None else plates.names[plates.codes[rows[0]]], wells.names[wells.codes[rows[0]]], rows
+
+
+def level(grid: Grid, cell: str) -> str:
+    """A factor's level: a number in one spelling (25.0 and 25,0 are 25), text as typed, and nothing for NA or `-`."""
+    if cell.casefold() == "none":  # a treatment
+        return cell
+    try:
+        value = numerals.number(cell, grid.decimal_mark)
+    except ValueError:
+        return " ".join(cell.split())
+    if np.isnan(value):
+        return cell if cell.casefold() == "null" else ""  # a genotype
+    return cell if "_" in cell else f"{value:.12g}"
+
+
+def constant_factors(grid: Grid, columns: Mapping[str, Labels], wells: list[np.ndarray]) -> list[dict[str, str]]:
+    """Each well's level in the columns that never change within a well. `wells` holds each one's rows.
+
+    A level need not be repeated in every row of its well.
+    """
+    found: list[dict[str, str]] = [{} for _ in wells]
+    for name, column in columns.items():
+        if len(column.names) > SPELLINGS * (len(wells) + 1):  # a measurement
+            continue
+        levels = [level(grid, cell) for cell in column.names]
+        given = [{levels[code] for code in np.unique(column.codes[rows])} - {""} for rows in wells]
+        if all(len(own) < 2 for own in given):
+            for factors, own in zip(found, given, strict=True):
+                factors[key(name)] = "".join(own)
+    return found

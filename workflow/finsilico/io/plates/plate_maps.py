@@ -1,0 +1,130 @@
+"""Plate maps: a row per well, a block per factor or plate laid out like the plate, or a column of wells per group."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from string import ascii_uppercase
+
+from finsilico.errors import UnusableRecording
+from finsilico.io.cells import HEAD, Grid, Line, key, read_grids
+from finsilico.io.plates.export import column_of, level
+from finsilico.io.plates.table import PLATE, SUMMARIES, WELL
+from finsilico.io.plates.wells import grid_name, looks_like_well
+
+MOST_ENTRIES = 200_000
+ROWS = tuple(ascii_uppercase[:16])
+CORNERS = ("", "row", "rows", "well", "wells", "row_column", "row_col", "plate")
+PLATE_NAME = re.compile(r"(?:plate|box)[ _#:-]*(\d+|(?<=\W)\w+)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class WellLabel:
+    """One well's level of one factor. `plate` is empty unless the map names it; `place` starts a message."""
+
+    plate: str
+    well: str
+    factor: str
+    level: str
+    place: str
+
+
+def read_plate_map(path: Path, unnamed: str) -> list[WellLabel]:
+    """`unnamed` is the factor of a map that does not name its own."""
+    entries: list[WellLabel] = []
+    grids = list(read_grids(path))
+    blocks = [(grid, index) for grid in grids for index in range(len(grid.head)) if _starts_block(grid, index)]
+    for grid, index in blocks:
+        entries += _block(grid, index, unnamed, alone=len(blocks) == 1)
+    for grid in [] if blocks else grids:
+        entries += list(islice(_listed(grid), MOST_ENTRIES + 1)) or _by_group(grid, unnamed)
+        if len(entries) > MOST_ENTRIES:
+            raise UnusableRecording(f"{path}: more than {MOST_ENTRIES:,} entries. Is this a plate map?")
+    if not entries:
+        raise UnusableRecording(
+            f"{path}: no wells were found. A plate map has a column `well` and one for each factor, "
+            "or a column of wells for each group, or is laid out like the plate, with columns headed 1, 2, 3, ... "
+            "and rows A, B, C, ..."
+        )
+    return entries
+
+
+def _listed(grid: Grid) -> Iterator[WellLabel]:
+    for header in (row for row in grid.head if len(row.cells) > 1):
+        well, place = column_of(header, *WELL), [column_of(header, "row"), column_of(header, "column", "col")]
+        if well is not None or None not in place:
+            break
+    else:
+        return
+    plate = column_of(header, *PLATE)
+    factors = [name for column, name in enumerate(header.cells) if name and column not in (well, plate, *place)]
+    for line, record in grid.records(header):
+        name = "".join(record[header.cells[c]] for c in (place if well is None else [well]) if c is not None)
+        if key(name) in SUMMARIES or (sum(map(bool, record.values())) == 1 and not looks_like_well(name)):
+            continue  # a total or a note under the table
+        on = "" if plate is None else record[header.cells[plate]]
+        yield from (
+            WellLabel(on, name, key(factor), level(grid, record[factor]), grid.place(line)) for factor in factors
+        )
+
+
+def _by_group(grid: Grid, factor: str) -> list[WellLabel]:
+    """A genotype file: the groups' names, each above its wells. Empty for any other layout."""
+    headed = [at for at, row in enumerate(grid.head) if not all(looks_like_well(cell) for cell in row.cells if cell)]
+    if not headed or len(grid.head) == HEAD:
+        return []
+    header, *rows = grid.head[headed[-1] :]
+    wells = [cell for row in rows for cell in row.cells if cell]
+    if len(set(map(str.isdecimal, wells))) > 1 or len(set(wells)) < len(wells):  # wells beside their doses
+        return []
+    return [
+        WellLabel("", well, key(factor), level(grid, group), grid.place(row.line))
+        for row in rows
+        for group, well in zip(header.cells, row.cells, strict=False)
+        if well
+    ]
+
+
+def _numbers(row: Line) -> dict[int, int]:
+    """The plate's column, from 0, under each heading, if the row ends in consecutive numbers."""
+    numbers = {at: re.fullmatch(r"0?([1-9]|1\d|2[0-4])([.,]0+)?", cell) for at, cell in enumerate(row.cells)}
+    found = {at: int(number[1]) - 1 for at, number in numbers.items() if number}
+    consecutive = len({at - column for at, column in found.items()}) == 1
+    return found if consecutive and len(found) > 1 and len(found) >= sum(map(bool, row.cells)) - 1 else {}
+
+
+def _row_letter(row: Line) -> tuple[int, int] | None:
+    """Where the row's first cell is and which plate row it names, if it is one letter."""
+    at, cell = next((at, cell.upper()) for at, cell in enumerate(row.cells) if cell)
+    return (at, ROWS.index(cell)) if cell in ROWS else None
+
+
+def _starts_block(grid: Grid, index: int) -> bool:
+    row, below = grid.head[index], grid.head[index + 1 : index + 2]
+    return bool(_numbers(row) and not _row_letter(row) and below and _row_letter(below[0]))
+
+
+def _block(grid: Grid, index: int, unnamed: str, *, alone: bool) -> Iterator[WellLabel]:
+    """One of several blocks is named by its corner, its title or its worksheet, after its factor or its plate."""
+    header = grid.head[index]
+    columns = _numbers(header)
+    corner = next((cell for at, cell in enumerate(header.cells) if cell and at not in columns), "")
+    title = grid.head[index - 1] if index and not _row_letter(grid.head[index - 1]) else None
+    names = [
+        corner * (key(corner) not in CORNERS),
+        *([] if alone else ["".join(title.cells) if title else "", grid.sheet]),
+    ]
+    plate = next(filter(PLATE_NAME.fullmatch, names), "")
+    typed = names[:2] if plate else names  # beside a plate's name, that of the worksheet is no factor
+    named = next((name for name in typed if name and name != plate), unnamed if alone or plate else "")
+    if not key(named):
+        raise UnusableRecording(f"{grid.place(header.line)}: this block has no name. Put its factor in its corner.")
+    for row in grid.head[index + 1 :]:
+        if (letter := _row_letter(row)) is None:
+            break
+        at, plate_row = letter
+        cells = row.cells[at + 1 :]  # by the letter, since the headings may lack their corner cell
+        grid.check_width(row.line, cells, len(columns))
+        for column, cell in zip(columns.values(), cells, strict=False):
+            yield WellLabel(plate, grid_name(plate_row, column), key(named), level(grid, cell), grid.place(row.line))

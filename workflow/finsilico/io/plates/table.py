@@ -1,0 +1,173 @@
+"""Plain activity tables: long (a row per well and bin), or wide (a column per well, or a column per bin)."""
+
+from itertools import zip_longest
+
+import numpy as np
+
+from finsilico.config.larvae import LarvalSettings
+from finsilico.errors import UnusableRecording
+from finsilico.io.cells import Grid, Line, key
+from finsilico.io.columns import Labels, read_columns
+from finsilico.io.plates.export import (
+    CM_PER,
+    COUNTERS,
+    SECONDS_PER,
+    UNKNOWN_UNIT,
+    PlateExport,
+    WellSeries,
+    bin_starts,
+    column_of,
+    constant_factors,
+    in_cm,
+    is_bin,
+    named_column,
+    rows_by_well,
+    whole_bins,
+)
+from finsilico.io.plates.wells import looks_like_well
+
+WELL = (
+    "well",
+    "well_id",
+    "wells",
+    "well_name",
+    "position",
+    "location",
+    "arena",
+    "larva",
+    "fish",
+    "fish_id",
+    "animal",
+    "id",
+)
+PLATE = ("plate", "plate_id", "plate_name", "plate_number")
+TIMES = (*(f"{word}_{unit}" for word in ("start", "time", "t") for unit in SECONDS_PER), "start", "start_time", "time")
+TIME = (*TIMES, "t", "timestamp", *(unit for unit in SECONDS_PER if len(unit) > 2), *COUNTERS)
+ACTIVITY = ("activity", "value", "distance", "distance_moved", "total_distance", "movement", "middur", "burdur")
+SUMMARIES = ("mean", "average", "sum", "total", "grand_total", "sd", "sem")
+NOT_WELLS = (*TIME, *SUMMARIES, "end", "clock", "zt", "date", "light", "lights", "phase")
+
+
+def find_header(grid: Grid) -> Line | None:
+    """The first row that heads one of the three layouts. A title such as "Time: 14:00" has no bins below it."""
+    for row in grid.head:
+        if column_of(row, *WELL) is not None and len(_bin_columns(grid, row)) > 3:
+            return row
+        time = column_of(row, *TIME)
+        if time is not None and len(row.cells) > 1:
+            below = [other for other in _below(grid, row) if len(other.cells) > time]
+            if any(is_bin(grid, other.cells[time]) and len(other.cells) <= len(row.cells) + 1 for other in below):
+                return row
+    return None
+
+
+def _below(grid: Grid, header: Line) -> list[Line]:
+    return [row for row in grid.head if row.line > header.line][:2]
+
+
+def _bin_columns(grid: Grid, header: Line) -> list[int]:
+    return [column for column, cell in enumerate(header.cells) if is_bin(grid, cell)]
+
+
+def read(grid: Grid, header: Line, settings: LarvalSettings) -> PlateExport:
+    time, well = column_of(header, *TIME), column_of(header, *WELL)
+    if well is None:
+        assert time is not None
+        return _column_per_well(grid, header, time, settings)
+    if time is None or len(_bin_columns(grid, header)) > 3:
+        return _column_per_bin(grid, header, well, settings)
+    return _long(grid, header, well, time, settings)
+
+
+def _with_second_row(grid: Grid, header: Line) -> Line:
+    """The headings joined with a second row of them, if there is one: units, or start, end, middur, middur, ..."""
+    second = next((row for row in _below(grid, header)[:1] if not any(is_bin(grid, cell) for cell in row.cells)), None)
+    if second is None:
+        return header
+    return Line(second.line, [" ".join(pair).strip() for pair in zip_longest(header.cells, second.cells, fillvalue="")])
+
+
+def _others(header: Line, used: list[int | None]) -> list[int]:
+    return [column for column, cell in enumerate(header.cells) if cell and column not in used]
+
+
+def _starts(grid: Grid, heading: str, labels: Labels, settings: LarvalSettings) -> np.ndarray:
+    return bin_starts(grid, heading, labels.names, settings.bin_length)[labels.codes]
+
+
+def _activity_column(grid: Grid, header: Line, free: list[int], settings: LarvalSettings) -> int:
+    if settings.activity:
+        return named_column(grid, header, settings.activity)
+    found = column_of(header, *ACTIVITY, *(f"{name}_{unit}" for name in ACTIVITY for unit in (*CM_PER, "s")))
+    if found is None and len(free) != 1:
+        raise UnusableRecording(
+            f"{grid.place(header.line)}: it is unclear which column holds the activity. "
+            f"Set `activity` in the study to one of: {', '.join(header.cells[column] for column in free)}."
+        )
+    return free[0] if found is None else found
+
+
+def _unit(heading: str) -> str:
+    last = key(heading).rpartition("_")[2]
+    return last if last in CM_PER else "s" if last in ("s", "middur", "burdur") else UNKNOWN_UNIT
+
+
+def _long(grid: Grid, header: Line, well: int, time: int, settings: LarvalSettings) -> PlateExport:
+    plate = column_of(header, *PLATE)
+    activity = _activity_column(grid, header, _others(header, [well, time, plate]), settings)
+    full = _with_second_row(grid, header)
+    table = read_columns(grid, full.line, [activity], _others(header, [activity]), width=len(full.cells))
+    starts = _starts(grid, full.cells[time], table.labels[time], settings)
+    values, unit = in_cm(table.numbers[activity], _unit(full.cells[activity]))
+    found = list(rows_by_well(table.labels[well], None if plate is None else table.labels[plate], np.isfinite(starts)))
+    others = {header.cells[column]: table.labels[column] for column in _others(header, [well, time, plate, activity])}
+    factors = constant_factors(grid, others, [rows for _, _, rows in found])
+    wells = [
+        WellSeries(name, starts[rows], values[rows], on, levels)
+        for (on, name, rows), levels in zip(found, factors, strict=True)
+        if key(name) not in SUMMARIES
+    ]
+    return PlateExport("table", unit, wells)
+
+
+def _column_per_bin(grid: Grid, header: Line, well: int, settings: LarvalSettings) -> PlateExport:
+    plate, bins = column_of(header, *PLATE), _bin_columns(grid, header)
+    described = [column for column, cell in enumerate(header.cells) if cell and not is_bin(grid, cell)]
+    table = read_columns(grid, header.line, bins, described, width=len(header.cells))
+    starts = bin_starts(grid, "", [header.cells[column] for column in bins], settings.bin_length)
+    values, names = table.stacked(bins), table.labels[well]
+    others = {header.cells[column]: table.labels[column] for column in described if column not in (well, plate)}
+    factors = constant_factors(grid, others, list(np.arange(len(values))[:, None]))
+    plates = [""] * len(values) if plate is None else [table.labels[plate].names[c] for c in table.labels[plate].codes]
+    wells = [
+        WellSeries(names.names[code], starts, series, on, levels)
+        for code, series, on, levels in zip(names.codes, values, plates, factors, strict=True)
+        if key(names.names[code]) not in SUMMARIES
+    ]
+    return PlateExport("table", UNKNOWN_UNIT, wells)
+
+
+def _column_per_well(grid: Grid, header: Line, time: int, settings: LarvalSettings) -> PlateExport:
+    plate = column_of(header, *PLATE)
+    candidates = [column for column in _others(header, [time, plate]) if key(header.cells[column]) not in NOT_WELLS]
+    usual = [column for column in candidates if looks_like_well(header.cells[column])]
+    wells = usual if 2 * len(usual) > len(candidates) else candidates
+    if not wells:
+        raise UnusableRecording(
+            f"{grid.place(header.line)}: no column is a well. Head each with its name, such as A01."
+        )
+    full = _with_second_row(grid, header)
+    ends = [column for column in [column_of(full, "end")] if column is not None]
+    table = read_columns(
+        grid, full.line, wells, [time, *ends, *([] if plate is None else [plate])], width=len(full.cells)
+    )
+    starts, *stops = (_starts(grid, full.cells[time], table.labels[column], settings) for column in [time, *ends])
+    whole = whole_bins(starts, stops[0]) if stops else np.ones(len(starts), bool)
+    values, unit = in_cm(table.stacked(wells), _unit(full.cells[wells[0]]))
+    plates = Labels([""], np.zeros(len(starts), np.int64)) if plate is None else table.labels[plate]
+    found = [
+        WellSeries(header.cells[column], starts[rows], series, on)
+        for _, on, rows in rows_by_well(plates, None, whole)
+        for column, series in zip(wells, values[rows].T, strict=True)
+    ]
+    return PlateExport("table", unit, found)

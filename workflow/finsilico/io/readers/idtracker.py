@@ -1,0 +1,24 @@
+"""idTracker's trajectories.txt: a row per frame, with X, Y and ProbId for each fish.
+
+ProbId is the probability of the identity, not of the position, and is NaN for a lone fish. It is not used.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from finsilico.errors import UnusableRecording
+from finsilico.io.cells import read_grid, signature
+from finsilico.io.raw import ReadOptions, TrackExport
+from finsilico.io.readers.table import read as read_table
+
+
+def recognises(path: Path) -> bool:
+    return read_grid(path).header("X1", "Y1", "ProbId1") is not None
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[TrackExport]:
+    if signature(path).startswith(b"MATLAB") or read_grid(path, "X1", "Y1").header("X1", "Y1") is None:
+        raise UnusableRecording(f"{path}: there are no columns X1 and Y1. Use idTracker's trajectories.txt.")
+    for export in read_table(path, ReadOptions(), lost_is_empty=False):
+        yield replace(export, unit="px", y_down=True, notes=())

@@ -1,0 +1,95 @@
+"""ToxTrac's Tracking files (frames and pixels, no header) and Tracking_RealSpace files (seconds and mm).
+
+Both have the columns clock, arena, track, x, y and label; the files of a whole project add the video sequence. The
+frame rate, and whether the camera was calibrated, are in the Stats file beside them.
+"""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from finsilico.errors import UnusableRecording
+from finsilico.io.cells import Grid, key, read_grid
+from finsilico.io.columns import read_columns
+from finsilico.io.identities import joined_fragments, one_row_per_frame
+from finsilico.io.limits import check_limit
+from finsilico.io.raw import Animal, ReadOptions, TrackExport, rows_by_name
+
+PIXEL_COLUMNS = ["frame", "arena", "track", "x", "y", "label"]
+MAX_ARENAS = 1000
+MIRROR = 3  # the label of a fish's reflection; 0 is predicted, 1 confirmed and 2 occluded
+FILE_NAME = re.compile(r"(.*)Tracking(_RealSpace)?(?:_(\d+))?", re.I)
+
+
+def companion(path: Path) -> Path | None:
+    """Pixel files count their arenas from 0; every other file counts from 1."""
+    if not (name := FILE_NAME.fullmatch(path.stem)):
+        return None
+    number = f"_{int(name[3]) + (not name[2])}" if name[3] else ""
+    beside = path.with_name(f"{name[1]}Stats{number}.txt")
+    return beside if beside.is_file() else None
+
+
+def recognises(path: Path) -> bool:
+    grid = read_grid(path)
+    if header := grid.header("arena", "track"):
+        return any(key(cell).startswith("pos_x") for cell in header.cells)
+    first = grid.head[0].cells
+    return (
+        bool(re.fullmatch(r"Tracking(_\d+)?", path.stem)) and len(first) in (6, 7) and all(map(grid.is_number, first))
+    )
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[TrackExport]:
+    grid = read_grid(path, "arena", "track")
+    names, after = _headings(grid)
+    at = {name: place for place, name in enumerate(names)}
+    axes, timed = [at["x"], at["y"]], "time" in at
+    places = [name for name in ("video", "arena") if name in at]
+    numbers = [at["time" if timed else "frame"], *axes, *(at[name] for name in [*places, "label"] if name in at)]
+    columns = read_columns(grid, after, numbers, width=len(names), fish=at["track"])
+    clock, positions = columns.numbers[numbers[0]], columns.stacked(axes)
+    kept = columns.numbers[at["label"]] != MIRROR if "label" in at else np.ones(len(clock), dtype=bool)
+    fps, calibrated = _stats(companion(path))
+    tracks = dict(rows_by_name(path, columns.labels[at["track"]]))
+    where = columns.stacked([at[name] for name in places])
+    notes = ("The positions are labelled mm, but the camera was not calibrated: they are pixels.",)
+    arenas = np.unique(np.nan_to_num(where), axis=0)
+    check_limit(path, len(arenas), MAX_ARENAS, "arenas", "Check `format`.")
+    for place in arenas:
+        here, animals = kept & (where == place).all(axis=1), []
+        for name, rows in tracks.items():
+            if (rows := one_row_per_frame(path, rows[here[rows]], clock)).size:
+                animals.append(Animal(name, positions[rows], *((None, clock[rows]) if timed else (clock[rows], None))))
+        arena = ".".join(f"{number + (not timed):.0f}" for number in place)
+        unit = "mm" if timed and calibrated else "px"
+        if animals:
+            yield joined_fragments(
+                TrackExport(animals, fps, unit, None, True, arena, notes if timed and not calibrated else ())
+            )
+
+
+def _headings(grid: Grid) -> tuple[list[str], int]:
+    """The first word of each heading ("Pos. X" gives x), and the line after which the rows start."""
+    if header := grid.header("arena", "track"):
+        names, after = [key(cell).removeprefix("pos_").split("_")[0] for cell in header.cells], header.line
+    else:
+        first = next((row for row in grid.head if len(row.cells) > 4 and all(map(grid.is_number, row.cells))), None)
+        layouts = {5: PIXEL_COLUMNS[:5], 6: PIXEL_COLUMNS, 7: ["frame", "video", *PIXEL_COLUMNS[1:]]}
+        names, after = (layouts.get(len(first.cells), []), first.line - 1) if first else ([], 0)
+    if not {"x", "y", "track", "arena"} <= set(names) or not {"time", "frame"} & set(names):
+        raise UnusableRecording(f"{grid.path}: these are not ToxTrac's positions. Use a Tracking_RealSpace file.")
+    return names, after
+
+
+def _stats(path: Path | None) -> tuple[float | None, bool]:
+    """The frame rate, and False if the arena's size is given twice alike: in pixels and in real space."""
+    if path is None:
+        return None, True
+    grid = read_grid(path)
+    lines = [" ".join(row.cells) for row in grid.head]
+    below = {key(line): lines[place + 1 : place + 3] for place, line in enumerate(lines[:-2])}
+    fps = grid.number(below["video_framerate"][0].replace(" ", ".")) if "video_framerate" in below else 0
+    return fps if fps > 0 else None, len(set(below.get("arena_size", ()))) != 1

@@ -1,0 +1,175 @@
+"""Reads a study file and its sheet, and reports every problem with them at once."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from finsilico.config.document import Problems, did_you_mean, problems_of, read_document, validated
+from finsilico.config.recording import Recording
+from finsilico.config.study import FORMAT_VERSION, LarvalFile, LarvalStudy, Plate, Study, SwimmingFile, SwimmingStudy
+from finsilico.errors import InputError
+from finsilico.io.checksums import CHECKSUM, matches
+from finsilico.io.consistency import tracking_problems
+from finsilico.io.registry import companion_files, matching_files
+from finsilico.io.sheet import SheetRow, read_sheet
+from finsilico.pipeline.names import local
+
+FILE_COLUMNS = ("file", "side_file", "plate_map")
+ARENA_COLUMNS = ("arena.center", "arena.diameter", "arena.origin", "arena.size", "arena.depth")
+STUDY_WIDE = ("name", "model", "method", "simulated", "generator", "format_version", "classify")
+
+
+def _place(folder: Path, typed: str) -> Path:
+    """A path as typed in a file in `folder`, with either kind of slash."""
+    return Path(os.path.normpath(folder / os.path.expanduser(PureWindowsPath(typed).as_posix())))  # noqa: PTH111
+
+
+def _columns(larval: bool) -> list[str]:
+    keys = [*Plate.model_fields] if larval else [*Recording.model_fields, *ARENA_COLUMNS]
+    return ["recording", *(key for key in keys if key not in (*STUDY_WIDE, "arena", "cross_validation"))]
+
+
+def _file_problems(row: SheetRow, folder: Path) -> Iterator[str]:
+    checksum = row.keys.get("checksum", "").lower()
+    if checksum and not CHECKSUM.fullmatch(checksum):
+        yield "`checksum` must be `sha256:` and 64 digits, or `git-sha1:` and 40"
+        return
+    for column in (column for column in FILE_COLUMNS if column in row.keys):
+        path = _place(folder, row.keys[column])
+        found = [path] * path.is_file() if column == "plate_map" else matching_files(path)
+        if braced := next((file for file in found or [path] if re.search("{.*}", str(local(file)))), None):
+            yield f"{braced} has curly brackets in its path, which Snakemake cannot take; rename the file or folder"
+        elif path.is_dir():
+            yield f"`{column}` is {path}, which is a folder; name the file in it"
+        elif not found and not (column == "file" and "url" in row.keys):
+            nearest = did_you_mean(path.name, (other.name for other in path.parent.glob("*")))
+            yield f"`{column}` is {path}, which does not exist{nearest}"
+        elif column == "file" and checksum and path.is_file() and not matches(path, checksum):
+            fix = "delete it to download it again" if "url" in row.keys else "restore it, or correct the checksum"
+            yield f"{path} does not match its checksum, so it is not the file that the sheet means; {fix}"
+
+
+def _generated_problems(row: SheetRow, folder: Path) -> Iterator[str]:
+    """An example's files are written by the run. A copy of it must never replace, or pass for, a user's own."""
+    for typed in (row.keys[column] for column in FILE_COLUMNS if column in row.keys):
+        if PureWindowsPath(typed).name != typed or (folder / typed).exists():
+            yield f"{typed} would be simulated, not read; to use your own files, remove `generator` from the study"
+
+
+def _recording(row: SheetRow, study: SwimmingFile | LarvalFile, folder: Path, where: str) -> Recording | Plate:
+    kind = Plate if isinstance(study, LarvalFile) else Recording
+    values: dict[str, Any] = study.model_dump(include=set(kind.model_fields) - {"name"})
+    for key, cell in row.keys.items():
+        if key in ARENA_COLUMNS:
+            values["arena"][key.removeprefix("arena.")] = cell
+        else:
+            values[key] = _place(folder, cell) if key in FILE_COLUMNS else cell
+    recording = validated(kind, values, where)
+    if isinstance(recording, Recording):
+        problems = list(tracking_problems(recording, study.model))
+        if recording.side_file and study.model != "3d":
+            problems.append("a `side_file` needs `model: 3d`")
+        if problems:
+            raise Problems(f"{where}: {problem}." for problem in problems)
+    return recording  # type: ignore[return-value]
+
+
+def _settings(
+    path: Path, document: dict[str, Any], larval: bool, problems: list[str]
+) -> SwimmingFile | LarvalFile | None:
+    try:
+        study = validated(LarvalFile, document, path) if larval else validated(SwimmingFile, document, path)
+    except InputError as error:
+        problems += [problem.replace("'2d' or '3d'", "'2d', '3d' or 'larvae'") for problem in problems_of(error)]
+        return None
+    conflicts = list(tracking_problems(study, study.model)) if isinstance(study, SwimmingFile) else []
+    problems += [f"{path}: {problem}." for problem in conflicts]
+    return None if conflicts else study
+
+
+def _rows(path: Path, sheet: Path, larval: bool, problems: list[str]) -> list[SheetRow]:
+    if not sheet.is_file():
+        problems.append(f"{path}: `recordings` is {sheet}, which is not a file.")
+        return []
+    try:
+        rows = read_sheet(sheet, _columns(larval), STUDY_WIDE)
+    except InputError as error:
+        problems += problems_of(error)
+        return []
+    first: dict[str, int] = {}
+    for row in rows:
+        name = row.keys.get("recording", "")
+        if name and first.setdefault(name.casefold(), row.number) != row.number:
+            problems.append(f"{sheet}, row {row.number}: row {first[name.casefold()]} is already named '{name}'.")
+    return rows
+
+
+def _references(study: Study) -> Iterator[str]:
+    """Problems with keys that name something in the sheet."""
+    if isinstance(study, SwimmingStudy):  # the factors of a larval study are in its plate maps
+        try:
+            _ = study.design
+        except InputError as error:
+            yield str(error).rstrip(".")
+        for name in (name for name in study.twins.refine or () if name not in study.labels):
+            yield f"`twins.refine` names '{name}', which is not a recording{did_you_mean(name, study.labels)}"
+
+
+def survey_study(path: Path) -> tuple[Study | None, list[str]]:
+    """Every problem, and as much of the study as is sound: its `recordings` leave out the rows that have one."""
+    path = Path(path).resolve()
+    try:
+        document = read_document(path)
+    except InputError as error:
+        return None, [str(error)]
+    if isinstance(version := document.get("format_version"), int) and version > FORMAT_VERSION:
+        return None, [
+            f"{path} has format version {version}, but this finsilico reads up to {FORMAT_VERSION}. Upgrade it."
+        ]
+    larval = str(document.get("model")).strip().lower().startswith("larv")
+    problems: list[str] = []
+    settings = _settings(path, document, larval, problems)
+    if not isinstance(document.get("recordings"), str):
+        return None, problems
+    sheet, generated = _place(path.parent, document["recordings"]), bool(document.get("generator"))
+    folder = Path("results", str(document.get("name")), "simulated") if generated else sheet.parent
+    recordings: dict[str, Recording | Plate] = {}
+    design = {}
+    for row in _rows(path, sheet, larval, problems):
+        where = f"{sheet}, row {row.number}"
+        found = (_generated_problems if generated else _file_problems)(row, sheet.parent)
+        faults = [f"{where}: {problem}." for problem in found]
+        try:
+            if settings:
+                recording = _recording(row, settings, folder, where)
+                design[recording.name] = row.factors
+                recordings |= {} if faults else {recording.name: recording}
+        except InputError as error:
+            faults += problems_of(error)
+        problems += faults
+    if settings is None or not design:
+        return None, problems
+    loaded = dict(settings) | {"path": path, "sheet": sheet, "recordings": recordings, "labels": design}
+    study = LarvalStudy(**loaded) if larval else SwimmingStudy(**loaded)
+    return study, problems + [f"{path}: {problem}." for problem in _references(study)]
+
+
+def load_study(path: Path) -> Study:
+    """The study with its recordings. Their files must exist or have a `url`, but are not read here."""
+    study, problems = survey_study(path)
+    if study is None or problems:
+        raise Problems(problems)
+    return study
+
+
+def recording_files(row: Recording | Plate) -> dict[str, list[str]]:
+    """Every file that reading a recording opens, as a rule's named inputs. One yet to be made stands for itself."""
+    found = {"files": matching_files(row.file) or [row.file]}
+    if isinstance(row, Plate):
+        found["plate_map"] = [row.plate_map] if row.plate_map else []
+    else:
+        found["side_files"] = matching_files(row.side_file) if row.side_file else []
+        found["companions"] = companion_files(row.format, found["files"] + found["side_files"])
+    return {name: [str(local(path)) for path in paths] for name, paths in found.items() if paths}

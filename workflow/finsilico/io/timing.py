@@ -1,0 +1,117 @@
+"""Puts each animal's rows on one even run of frames, whether they carry frame numbers or timestamps."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from finsilico.errors import UnusableRecording
+from finsilico.io.limits import check_size
+from finsilico.io.raw import Animal, Values
+
+GAP = 1.6  # typical steps; rounding stretches a step to 1.5 at most, and a missing frame to about 2
+
+
+@dataclass(frozen=True)
+class Timeline:
+    positions: Values
+    fps: float | None
+    start: float | None
+    first_frame: int = 0
+
+
+def on_even_frames(path: Path, animals: list[Animal], fps: float | None) -> Timeline:
+    """`fps` is the rate that the file states, if it does."""
+    frames = [animal.frames for animal in animals if animal.frames is not None]
+    times = [animal.times for animal in animals if animal.times is not None]
+    if len(frames) == len(animals):
+        return _by_frames(path, animals, frames, times if len(times) == len(animals) else [], fps)
+    if len(times) == len(animals):
+        return _by_times(path, animals, times, fps)
+    raise UnusableRecording(f"{path}: some files count frames and others give times. Export them all alike.")
+
+
+def _by_frames(
+    path: Path, animals: list[Animal], frames: list[Values], times: list[Values], fps: float | None
+) -> Timeline:
+    numbers = np.concatenate(frames)
+    if (broken := numbers[numbers != np.round(numbers)]).size:
+        raise UnusableRecording(f"{path}: frame {broken[0]:g} is not a whole number. If it is in s, call it `time`.")
+    distinct = np.unique(numbers)
+    first, span = distinct[0], distinct[-1] - distinct[0]
+    check_size(path, len(animals), span + 1)
+    start = None
+    if times and (timed := np.isfinite(stamps := np.concatenate(times))).any():
+        numbers, stamps = numbers[timed], stamps[timed]
+        early, late = numbers.argmin(), numbers.argmax()
+        if stamps[late] > stamps[early]:
+            fps = fps or float((numbers[late] - numbers[early]) / (stamps[late] - stamps[early]))
+            start = float(stamps[early] - (numbers[early] - first) / fps)
+            if np.abs(start + (numbers - first) / fps - stamps).max() > 2 / fps + _resolution(stamps) and timed.all():
+                return _by_times(path, animals, times, None)  # the camera dropped frames, or changed its rate
+    slots = [(own - first).astype(np.intp) for own in frames]
+    return Timeline(_placed(path, animals, slots, int(span) + 1), fps, start, int(first))
+
+
+def _by_times(path: Path, animals: list[Animal], times: list[Values], fps: float | None) -> Timeline:
+    stamps = np.unique(np.concatenate(times))
+    start, span = float(stamps[0]), float(stamps[-1] - stamps[0])
+    steps = np.concatenate([np.diff(np.unique(own)) for own in times])
+    if not steps.size:
+        raise UnusableRecording(f"{path}: the time never advances. Check the column that holds it.")
+    step = 1 / fps if fps else float(steps[steps < GAP * np.median(steps)].mean())
+    check_size(path, len(animals), span / step + 1)
+    count = np.append(0, np.cumsum(np.round(np.diff(stamps) / step))).astype(np.intp)
+    rounding = max(1.01 * _resolution(stamps), 0.1 * step)
+    if count[-1] and np.abs(start + count * span / count[-1] - stamps).max() <= rounding:
+        slots = [count[np.searchsorted(stamps, own)] for own in times]
+        return Timeline(_placed(path, animals, slots, count[-1] + 1), fps or float(count[-1] / span), start)
+    even = np.linspace(start, stamps[-1], max(round(span / step), 1) + 1)
+    positions = np.stack([_resampled(path, animal, own, even) for animal, own in zip(animals, times, strict=True)])
+    return Timeline(positions, (len(even) - 1) / span, start)
+
+
+def _resolution(stamps: Values) -> float:
+    """The last decimal place to which the timestamps were written."""
+    places = (10.0**-digits for digits in range(6))
+    return next((place for place in places if np.abs(stamps / place - np.round(stamps / place)).max() < 1e-3), 0.0)
+
+
+def _placed(path: Path, animals: list[Animal], slots: list[np.ndarray], frames: int) -> Values:
+    positions = np.full((len(animals), frames, animals[0].positions.shape[1]), np.nan)
+    for track, animal, own in zip(positions, animals, slots, strict=True):
+        seen = np.flatnonzero(np.isfinite(animal.positions).all(axis=1))
+        track[own[seen]] = animal.positions[seen]
+        if (clashes := seen[(track[own[seen]] != animal.positions[seen]).any(axis=1)]).size:
+            raise _two_places(path, animal, clashes[0])
+    return positions
+
+
+def _resampled(path: Path, animal: Animal, times: Values, even: Values) -> Values:
+    """Straight lines between unevenly timed rows. Nothing is drawn across lost rows or a gap."""
+    distinct, rows, slots = np.unique(times, return_index=True, return_inverse=True)
+    positions = np.where(np.isfinite(animal.positions), animal.positions, np.nan)
+    if (clashes := np.flatnonzero((np.abs(positions - positions[rows][slots]) > 0).any(axis=1))).size:
+        raise _two_places(path, animal, clashes[0])
+    step = even[1] - even[0]
+    after = np.searchsorted(distinct, even).clip(max=len(distinct) - 1)
+    before = (after - 1).clip(min=0)
+    track = np.column_stack([np.interp(even, distinct, values, np.nan, np.nan) for values in positions[rows].T])
+    track[distinct[after] - distinct[before] > 2.5 * step] = np.nan
+    nearest = np.where(even - distinct[before] < distinct[after] - even, before, after)
+    at_edge = np.isnan(track).any(axis=1) & (np.abs(distinct[nearest] - even) < step / 2)
+    track[at_edge] = positions[rows[nearest[at_edge]]]
+    track[np.isnan(track).any(axis=1)] = np.nan
+    return track
+
+
+def _two_places(path: Path, animal: Animal, row: int) -> UnusableRecording:
+    if animal.frames is not None:
+        when, fix = f"in frame {animal.frames[row]:.0f}", ""
+    else:
+        assert animal.times is not None
+        when, fix = f"at {animal.times[row]:g} s", " If times are rounded too coarsely, add a `frame` column."
+    return UnusableRecording(
+        f"{path}: fish {animal.name or 1} is in two places {when}. Give each fish its own name (in a table, in a "
+        f"column called `fish`), and each trial its own file.{fix}"
+    )

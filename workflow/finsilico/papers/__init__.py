@@ -1,0 +1,1 @@
+"""The three papers' own experiments, and the verdicts on their claims."""

@@ -1,0 +1,102 @@
+"""What the public caffeine trials say of the claims of Tuqan and Porfiri 2021, by the paper's own method."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from finsilico.config.design import amounts
+from finsilico.config.experiment import Swept
+from finsilico.config.study import SwimmingStudy
+from finsilico.core.design import Design
+from finsilico.io.checksums import matches
+from finsilico.papers.dose_sweep import DATA_TYPE, social_trials, sweep_anova, sweep_tukey
+from finsilico.papers.public import public_checksums, public_trials
+from finsilico.papers.verdicts import ALPHA, Replication
+from finsilico.virtual.engine import Source, attempt_scenarios
+
+SEEDS = 5
+
+
+class CaffeineTables(NamedTuple):
+    """The statistics of the published parameters, the recorded tanks' measures, and the virtual ones of each seed."""
+
+    anova: pd.DataFrame
+    tukey: pd.DataFrame
+    exclusions: pd.DataFrame
+    tanks: pd.DataFrame
+    sweeps: Sequence[pd.DataFrame]
+
+
+def virtual_trials(sweep: Mapping[int, Swept], source: Source, seed: int) -> list[pd.DataFrame]:
+    """The paper's dose sweep, once for each seed. The first is the one that the study's figures show."""
+    published = {place: swept for place, swept in sweep.items() if swept.scenario.method == "published"}
+    trials = (attempt_scenarios(published, source, seed + step).trials for step in range(SEEDS))
+    return [each.assign(level=each["arm"], source="published") for each in trials]
+
+
+def _terms(name: str, terms: pd.DataFrame, factor: str) -> Iterator[Replication]:
+    """With the paper's textbook F test."""
+    keys = {factor: "dose", DATA_TYPE: "data type", f"{factor} × {DATA_TYPE}": "interaction"}
+    for row in terms[terms["term"].isin(list(keys))].itertuples():
+        yield Replication(f"{name} {keys[row.term]}", row.statistic, row.p_equal_variance)
+
+
+def _closest(key: str, pairs: pd.DataFrame) -> Replication:
+    """The pair with the least p."""
+    tested = pairs.dropna(subset="p").sort_values("p")
+    return Replication(key, *tested.iloc[0][["difference", "p"]]) if len(tested) else Replication(key, np.nan)
+
+
+def _pairs(name: str, pairs: pd.DataFrame, doses: dict[str, float]) -> Iterator[Replication]:
+    """From the lower dose to the higher."""
+    for row in pairs.itertuples():
+        first, second = doses[row.first], doses[row.second]
+        difference = np.nan if np.isnan(row.p) else row.difference * np.sign(second - first)
+        yield Replication(f"{name} {min(first, second):g} {max(first, second):g}", difference, row.p)
+    yield _closest(f"{name} any", pairs)
+
+
+def _of_parameters(tables: CaffeineTables, factor: str, doses: dict[str, float]) -> Iterator[Replication]:
+    for (parameter, subjects), rows in tables.anova.groupby(["parameter", "subjects"]):
+        yield from _terms(f"{parameter} {subjects}", rows, factor)
+    for (parameter, subjects), rows in tables.tukey.groupby(["parameter", "subjects"]):
+        yield from _pairs(f"{parameter} {subjects}", rows, doses)
+    reasons = tables.exclusions.groupby("recording")["reason"].first()
+    short = reasons.str.contains("swam for")
+    yield Replication("short trials", short.sum())
+    yield Replication("bounded trials", (reasons.str.contains("at a bound") & ~short).sum())
+
+
+def _of_sweeps(tables: CaffeineTables, plan: Design, doses: dict[str, float]) -> Iterator[Replication]:
+    factor = str(plan.factor)
+    for place, sweep in enumerate(tables.sweeps):
+        trials = social_trials(tables.tanks, sweep, plan)
+        for metric, terms in sweep_anova(trials, factor).groupby("metric"):
+            yield from _terms(str(metric), terms, factor)
+        paired = trials[trials["metric"].isin(["polarization", "untreated_distance"])]  # Tukey's test is slow
+        for metric, pairs in sweep_tukey(paired, plan.levels[factor], ALPHA).groupby("metric"):
+            yield _closest(f"{metric} sources any", pairs[pairs["among"] == "source"])
+            for source in ("published",) if place else ("published", "recorded"):  # no seed moves the recorded ones
+                yield from _pairs(f"{metric} {source}", pairs[pairs["within"] == source], doses)
+
+
+def _shortfall(study: SwimmingStudy) -> str:
+    used, public = len(study.recordings), len(public_trials())
+    if used < public:
+        return f"This study holds only {used} of the {public} public trials."
+    cut = any(row.start or row.end for row in study.recordings.values())
+    return "This study uses only part of each trial." if cut else ""
+
+
+def of_caffeine(study: SwimmingStudy, tables: CaffeineTables) -> list[Replication]:
+    """Files that are not the public ones, byte for byte, give nothing."""
+    checksums = public_checksums(study)
+    if not checksums or not all(matches(study.recordings[name].file, each) for name, each in checksums.items()):
+        return []
+    plan = study.design
+    doses = amounts(plan.levels[str(plan.factor)]) or {}
+    found = [*_of_parameters(tables, str(plan.factor), doses), *_of_sweeps(tables, plan, doses)]
+    return [replace(finding, partial=_shortfall(study), simulated=False) for finding in found]

@@ -1,0 +1,33 @@
+"""Tells whether a study's recordings are the public caffeine trials of Tuqan and Porfiri 2021."""
+
+from functools import cache
+from pathlib import PurePosixPath
+
+from finsilico.config.design import amounts
+from finsilico.config.study import SwimmingStudy
+from finsilico.core.shipped import ROOT
+from finsilico.io.sheet import SheetRow, read_sheet
+
+SHEET = ROOT / "config" / "studies" / "caffeine.tsv"
+
+
+@cache
+def public_trials() -> dict[str, SheetRow]:
+    """By the name of their file."""
+    rows = read_sheet(SHEET, ["recording", "file", "treated", "url", "checksum"], ())
+    return {PurePosixPath(row.keys["file"]).name: row for row in rows}
+
+
+def public_checksums(study: SwimmingStudy) -> dict[str, str]:
+    """What each recording must hash to, if all are named, dosed and treated like distinct public trials; else empty."""
+    files = {row.file.name for row in study.recordings.values()}
+    if study.simulated or len(files) < len(study.recordings) or not files <= public_trials().keys():
+        return {}
+    plan = study.design
+    doses, found = amounts(plan.levels.get(plan.factor or "", ())) or {}, {}
+    for name, row in study.recordings.items():
+        trial, dose = public_trials()[row.file.name], doses.get(plan.trials[name].get(plan.factor or "", ""))
+        if dose != float(trial.factors["dose"]) or row.treated != (trial.keys["treated"],):
+            return {}
+        found[name] = trial.keys["checksum"]
+    return found

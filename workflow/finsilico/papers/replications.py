@@ -1,0 +1,66 @@
+"""What can be found with no recording: from the papers' tables, their two experiments in 3D, and the models' form."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from finsilico.fitting.catalogue import read_catalogue
+from finsilico.models.parameters import SPATIAL
+from finsilico.papers.gao import read_published
+from finsilico.papers.tank_sweep import speeds_of
+from finsilico.papers.verdicts import Replication
+from finsilico.tables import read_table
+
+CHANGED = "This run changed the paper's experiment."
+
+
+def _readings(table: pd.DataFrame) -> pd.Series:
+    return ("speed scaling " + table["reading"].str.replace("-", " ")).fillna("")
+
+
+def of_validation(folder: Path, partial: str) -> Iterator[Replication]:
+    trials, arms = (read_table(folder / f"{name}.parquet") for name in ("trials", "arms"))
+    speeds = speeds_of(trials, arms)
+    for (reading, _), fish in speeds.groupby([_readings(speeds), "repeat"], sort=False):
+        yield Replication("validation speed", fish["speed"].mean(), reading=reading, partial=partial)
+
+
+def of_tank_sweep(folder: Path, partial: str) -> Iterator[Replication]:
+    fits, trials, arms = (read_table(folder / f"{name}.parquet") for name in ("regressions", "trials", "arms"))
+    (literature,) = fits.loc[fits["data"] == "literature", "slope"]
+    for fit, reading in zip(fits.itertuples(), _readings(fits), strict=True):
+        name = f"{fit.data} {fit.predictor}" + (f" {fit.aspect_ratio:g}" if fit.predictor == "width" else "")
+        short = partial if fit.data == "simulated" else ""
+        yield Replication(f"{name} F", fit.statistic, fit.p, np.sign(fit.slope), reading, short)
+        yield Replication(f"{name} dispersion", fit.dispersion, reading=reading, partial=short)
+        if name == "simulated surface":
+            yield Replication("slope gap", literature - fit.slope, reading=reading, partial=partial)
+    speeds = speeds_of(trials, arms)
+    for (reading, _), fish in speeds.groupby([_readings(speeds), "repeat"], sort=False):
+        if fish["depth"].nunique() > 1:
+            slope, _ = np.polyfit(np.log(fish["depth"]), fish["speed"], 1)
+            yield Replication("depth slope", slope, reading=reading, partial=partial)
+
+
+def of_printed_accuracies(path: Path) -> Iterator[Replication]:
+    for name, rows in read_published(path).groupby("table"):
+        best = rows.pivot(index=["age", "problem"], columns="classifier", values="accuracy").idxmax(axis=1)
+        yield Replication(f"svm lead {name}", (best == "svm").sum() - (best != "svm").sum())
+
+
+def of_models(parameters: list[Path]) -> Iterator[Replication]:
+    """The planar model's parameters are counted in the first fitted trial that is made up like the paper's."""
+    yield Replication("3d parameters", len(SPATIAL))
+    for path in parameters:
+        for name, entry in read_catalogue(path).recordings.items():
+            if (entry.scene.dimensions, len(entry.scene.fish), len(entry.scene.treated)) == (2, 5, 1):
+                rows = read_table(path).query("method == 'published' and status != 'fixed'")
+                yield Replication(
+                    "trial parameters", ((rows["recording"] == name) & (rows["parameter"] != "turn_spread")).sum()
+                )
+                return
+
+
+OF_EXPERIMENTS = {"validation": of_validation, "tank-sweep": of_tank_sweep}  # by the names of the shipped files

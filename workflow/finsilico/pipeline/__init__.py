@@ -1,0 +1,1 @@
+"""What the rules and commands need: a run's scope, its jobs and its checks."""

@@ -1,0 +1,46 @@
+"""Keeps two study or experiment files from writing into one folder under results/."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from finsilico.config.document import read_document
+from finsilico.errors import InputError
+
+RESULTS = Path("results")
+OWNER = ".made-from"
+RESERVED = ("throughput", "claims.parquet", "counterparts.parquet", "report.html", "logs")
+
+
+def local(path: Path) -> Path:
+    """Relative to the working folder if it lies within that, so that a whole project can be moved or copied."""
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def _name_in(path: Path) -> str | None:
+    try:
+        return str(read_document(path).get("name")).casefold()
+    except InputError:
+        return None
+
+
+def _earlier_owners(name: str) -> list[Path]:
+    records = (record for record in RESULTS.glob(f"*/{OWNER}") if record.parent.name.casefold() == name.casefold())
+    return [Path(record.read_text(encoding="utf-8")) for record in records]
+
+
+def name_problems(name: str, path: Path, others: Iterable[Path]) -> Iterator[str]:
+    """A clash with one of the `others`, or with the file that made results/`name`, unless that has moved."""
+    if name.casefold() in RESERVED:
+        yield f"{path}: finsilico uses results/{name} itself; choose another `name`."
+    for other in (*others, *_earlier_owners(name)):
+        if _name_in(other) == name.casefold() and not (path.exists() and other.samefile(path)):
+            yield (
+                f"{path}: the name '{name}' is taken by {other.resolve()}, whose results it would replace; "
+                "choose another `name`."
+            )
+
+
+def claim(name: str, path: Path) -> None:
+    """Record which file results/`name` comes from."""
+    (RESULTS / name).mkdir(parents=True, exist_ok=True)
+    (RESULTS / name / OWNER).write_text(str(local(path)), "utf-8")

@@ -1,0 +1,159 @@
+"""The experiments that a run holds, those that its studies run by themselves included, checked and split into jobs."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+from finsilico.config.design import amounts
+from finsilico.config.document import Problems
+from finsilico.config.experiment import POPULATIONS, Experiment, Swept, load_experiment
+from finsilico.config.levels import find_factor, weighted_levels
+from finsilico.config.scenario import Scenario
+from finsilico.config.study import SwimmingStudy
+from finsilico.core.shipped import ROOT
+from finsilico.errors import InputError
+from finsilico.measures.catalog import catalog, find_measure
+from finsilico.virtual.pilot import PUBLISHED_ONLY, Origin, Pilot
+
+SHIPPED, EXAMPLES = ROOT / "config" / "experiments", ROOT / "config" / "examples"
+PUBLIC_STUDY = ROOT / "config" / "studies" / "caffeine.yaml"
+TANKS_PER_JOB, MOST_TANKS = 50_000, 2_000_000
+
+
+def _tanks(scenario: Scenario) -> int:
+    return scenario.tank_count * scenario.repeats * max(len(scenario.arms), 1)
+
+
+@dataclass(frozen=True)
+class Scheduled:
+    """An experiment with its pilot `study`, if it has one."""
+
+    experiment: Experiment
+    study: SwimmingStudy | None = None
+
+    @property
+    def pilot(self) -> Pilot:
+        study, source = self.study, self.experiment.source
+        if study is None:
+            kind: Origin = "table" if source is None else "example" if source.parent == POPULATIONS else "kept"
+            return Pilot(name=self.experiment.population, origin=kind)
+        kind = "simulated" if study.simulated else "example" if study.path.resolve() == PUBLIC_STUDY else "own"
+        plan = study.design
+        return Pilot(name=study.name, origin=kind, plan=plan, measuring=study.analysis.measuring)
+
+    @property
+    def files(self) -> dict[str, str]:
+        """What its jobs read."""
+        if self.study is None:
+            return {"parameters": str(self.experiment.source)} if self.experiment.source else {}
+        folder = f"results/{self.study.name}"
+        return {
+            "parameters": f"{folder}/parameters.parquet",
+            "recorded": f"{folder}/stages/measures/recorded-tanks.parquet",
+            "verdicts": f"{folder}/statistics/twin-verdicts.parquet",
+        }
+
+    @property
+    def recorded_tracks(self) -> list[str]:
+        study = self.study
+        return [f"results/{study.name}/tracks/{name}.parquet" for name in study.recordings] if study else []
+
+    @property
+    def blocks(self) -> range:
+        scenarios = self.experiment.scenarios
+        jobs = self.experiment.jobs or ceil(sum(_tanks(swept.scenario) for swept in scenarios) / TANKS_PER_JOB)
+        return range(min(jobs, len(scenarios)))
+
+    def _as_analysed(self, swept: Swept) -> Swept:
+        """With the pilot's own test and false-alarm rate, where the experiment names none."""
+        if self.study is None or swept.scenario.measure is None:
+            return swept
+        analysis, scenario = self.study.analysis, swept.scenario
+        same = (analysis.primary or "").casefold() == str(scenario.measure).casefold()
+        defaults = {"alpha": analysis.alpha} | ({"test": analysis.test} if same else {})
+        unset = {key: value for key, value in defaults.items() if key not in scenario.model_fields_set}
+        return swept.model_copy(update={"scenario": scenario.model_copy(update=unset)})
+
+    def _typed(self, places: range) -> dict[int, dict[str, Any]]:
+        """Scenarios by their place in the sweep, for a job. Keys that were not typed stay absent."""
+        scenarios = self.experiment.scenarios
+        return {at: self._as_analysed(scenarios[at]).model_dump(mode="json", exclude_unset=True) for at in places}
+
+    @property
+    def scenarios(self) -> dict[int, dict[str, Any]]:
+        return self._typed(range(len(self.experiment.scenarios)))
+
+    def block(self, index: str) -> dict[int, dict[str, Any]]:
+        edges = (len(self.experiment.scenarios) * edge // len(self.blocks) for edge in (int(index), int(index) + 1))
+        return self._typed(range(*edges))
+
+
+def _check(scenario: Scenario, pilot: Pilot, study: SwimmingStudy | None) -> None:
+    """What can be refused before the pilot has been calibrated."""
+    changed = [arm.change.measure for arm in scenario.arms.values() if arm.change]
+    for name in filter(None, [scenario.measure, *(scenario.measures or ()), *changed]):
+        find_measure(name, catalog(scenario.measuring(pilot.measuring)))
+    if pilot.origin == "table" and scenario.method == "refined":
+        raise InputError(PUBLISHED_ONLY)
+    if study is None:
+        return
+    if scenario.method == "refined" and not study.refined:
+        raise InputError(f"It asks for `method: refined`, but the pilot {study.name} has no refined fit.")
+    factors = {factor for row in study.labels.values() for factor in row}
+    if scenario.arm_for_each:
+        find_factor(scenario.arm_for_each, factors)
+    for setup in (scenario, *scenario.arms.values()):
+        for typed, level in (setup.condition or {}).items():
+            factor = find_factor(typed, factors)
+            levels = dict.fromkeys(row[factor] for row in study.labels.values() if row[factor])
+            weighted_levels(factor, level, list(levels))
+
+
+def _problems(scheduled: Scheduled) -> Iterator[str]:
+    experiment, pilot = scheduled.experiment, scheduled.pilot
+    if sum(_tanks(swept.scenario) for swept in experiment.scenarios) > MOST_TANKS:
+        yield f"{experiment.path}: it asks for more than {MOST_TANKS:,} tanks; shorten its lists or lower `tanks`."
+    for swept in experiment.scenarios:
+        try:
+            _check(swept.scenario, pilot, scheduled.study)
+        except InputError as error:
+            yield f"{experiment.path}: {error}"
+
+
+def checked(experiment: Experiment, study: SwimmingStudy | None) -> Scheduled:
+    scheduled = Scheduled(experiment, study)
+    if problems := list(_problems(scheduled)):
+        raise Problems(problems)
+    return scheduled
+
+
+def _on_study(file: str, study: SwimmingStudy, overrides: dict[str, Any]) -> Scheduled:
+    """A shipped experiment on a study's own fish, by each method that has fitted them all."""
+    methods = ["published", *(["refined"] if len(study.refined) == len(study.recordings) else [])]
+    own = {"population": str(Path(study.path).absolute()), "method": methods}
+    return Scheduled(load_experiment(SHIPPED / file, own | overrides), study)
+
+
+def dose_sweeps(studies: Mapping[str, SwimmingStudy], overrides: dict[str, Any]) -> dict[str, Scheduled]:
+    """For each planar study whose main factor is a dose, and some of whose fish are treated."""
+    sweeps = {}
+    for name, study in studies.items():
+        plan = study.design
+        treated = any(recording.treated for recording in study.recordings.values())
+        if study.model == "2d" and treated and plan.factor and amounts(plan.levels[plan.factor]):
+            sweeps[name] = _on_study("dose-sweep.yaml", study, {"arm_for_each": plan.factor} | overrides)
+    return sweeps
+
+
+def validations(studies: Mapping[str, SwimmingStudy]) -> dict[str, Scheduled]:
+    """For each 3D study. Its own kind of trial replaces the paper's, so that its recordings can be compared."""
+    own = {"arena": None, "duration": None, "start": "scattered", "scaling": "normalised", "repeats": 1}
+    return {name: _on_study("validation.yaml", study, own) for name, study in studies.items() if study.model == "3d"}
+
+
+def generators(studies: Mapping[str, SwimmingStudy]) -> dict[str, Scheduled]:
+    """For each example study, the experiment whose tanks are its recordings."""
+    files = {name: EXAMPLES / f"{study.generator}.yaml" for name, study in studies.items() if study.generator}
+    return {name: Scheduled(load_experiment(file)) for name, file in files.items()}

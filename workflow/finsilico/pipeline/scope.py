@@ -1,0 +1,139 @@
+"""What one run covers: its configuration, studies and experiments, all checked before any job starts."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from finsilico.config.document import Problems, problems_of, read_document, validated
+from finsilico.config.experiment import Experiment, load_experiment
+from finsilico.config.recording import RecordingFile
+from finsilico.config.run import Config
+from finsilico.config.study import LarvalStudy, Study, SwimmingStudy
+from finsilico.errors import InputError
+from finsilico.io.study import load_study, recording_files
+from finsilico.pipeline.names import local, name_problems
+
+T = TypeVar("T")
+TYPED_IN = "FINSILICO_TYPED_IN"  # tells jobs on a cluster, which start elsewhere, where the command was typed
+
+
+@dataclass(frozen=True)
+class Downloads:
+    """The absent files of one folder that have a `url`, by file name."""
+
+    study: str
+    folder: Path
+    rows: dict[str, RecordingFile]
+
+
+@dataclass(frozen=True)
+class Run:
+    """`pilots` gives the name of each experiment's pilot study, and `files` the file behind each folder of results."""
+
+    config: Config
+    studies: dict[str, Study]
+    experiments: dict[str, Experiment]
+    pilots: dict[str, str]
+    files: dict[str, Path]
+
+    @property
+    def swimming(self) -> dict[str, SwimmingStudy]:
+        return {name: study for name, study in self.studies.items() if isinstance(study, SwimmingStudy)}
+
+    @property
+    def larval(self) -> dict[str, LarvalStudy]:
+        return {name: study for name, study in self.studies.items() if isinstance(study, LarvalStudy)}
+
+    @cached_property
+    def downloads(self) -> list[Downloads]:
+        folders: dict[Path, Downloads] = {}
+        for name, study in self.studies.items():
+            for row in (row for row in study.recordings.values() if row.url and not row.file.exists()):
+                folder = local(row.file.parent)
+                folders.setdefault(folder, Downloads(name, folder, {})).rows[row.file.name] = row
+        return list(folders.values())
+
+    def file_stamps(self, wildcards: Any) -> str:
+        """A param that changes when a file of the job's recording is replaced.
+
+        Snakemake notices only a newer file, but a copied or unpacked one keeps its old date.
+        """
+        study = self.studies[wildcards.study]
+        row = study.recordings[wildcards.recording]
+        if row.url or study.generator:  # the file may be yet to come
+            return row.checksum or ""
+        found = (Path(path).stat() for paths in recording_files(row).values() for path in paths)
+        return " ".join(f"{status.st_size}@{status.st_mtime_ns}" for status in found)
+
+    def each_recording(self, pattern: str) -> Callable[[Any], list[str]]:
+        """An input function that fills `pattern` in for every recording of the job's study."""
+        return lambda wildcards: [
+            pattern.format(**dict(wildcards.items(), recording=name))
+            for name in self.studies[wildcards.study].recordings
+        ]
+
+
+def one_of(names: Iterable[str]) -> str:
+    """A wildcard constraint that matches these names and nothing else."""
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def default_job_files(root: Path) -> list[Path]:
+    shipped = root / "config" / "config.yaml"
+    config = validated(Config, read_document(shipped), shipped)
+    return [root / path for path in (*config.studies, *config.experiments)]
+
+
+def _find(path: Path, root: Path) -> Path:
+    """`--directory` changes the working folder, so a relative path may also mean where the command was typed."""
+    typed_in = [Path(os.environ.get(name, ".")) for name in ("PWD", TYPED_IN)]
+    places = [folder / path.expanduser() for folder in (Path.cwd(), *typed_in, root)]
+    return next((place for place in places if place.exists()), places[0])
+
+
+def _load_each(load: Callable[[Path], T], paths: Iterable[Path], problems: list[str]) -> dict[Path, T]:
+    loaded = {}
+    for path in dict.fromkeys(path.resolve() for path in paths):
+        try:
+            loaded[path] = load(path)
+        except InputError as error:
+            problems += problems_of(error)
+    return loaded
+
+
+def _with_method(study: Study, config: Config) -> Study:
+    overridden = config.method and isinstance(study, SwimmingStudy)
+    return study.model_copy(update={"method": config.method}) if overridden else study
+
+
+def load_run(settings: Mapping[str, Any], root: Path) -> Run:
+    """`root` is the folder of the Snakefile."""
+    config = validated(Config, settings, "The configuration (config/config.yaml or --config)")
+    study_files = [_find(config.study, root)] if config.study else []
+    experiment_files = [_find(config.experiment, root)] if config.experiment else []
+    if config.is_default_job:
+        study_files = [root / path for path in config.studies]
+        experiment_files = [root / path for path in config.experiments]
+    problems: list[str] = []
+    method = {"method": config.method} if config.method and config.experiment else {}
+    experiments = _load_each(
+        lambda path: load_experiment(path, config.overrides.get(path.stem, {}) | method), experiment_files, problems
+    )
+    pilots = {experiment.name: experiment.pilot.resolve() for experiment in experiments.values() if experiment.pilot}
+    studies = _load_each(load_study, [*study_files, *pilots.values()], problems)
+    names = {path: each.name for kind in (studies, experiments) for path, each in kind.items()}
+    others = [*default_job_files(root), *names]
+    problems += [problem for path, name in names.items() for problem in name_problems(name, path, others)]
+    if problems:
+        raise Problems(problems)
+    return Run(
+        config,
+        studies={study.name: _with_method(study, config) for study in studies.values()},
+        experiments={experiment.name: experiment for experiment in experiments.values()},
+        pilots={name: studies[path].name for name, path in pilots.items()},
+        files={name: path for path, name in names.items()},
+    )

@@ -1,0 +1,120 @@
+"""Ties an effect in the virtual fish to the pilot's recorded values.
+
+The pilot gives the mean and the SD, with their uncertainty. The model gives only ratios: how both change with the
+trial's length, tank and company, and how one change shows in other measures.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from finsilico.core.measure import Test
+from finsilico.power.pilot_sample import Moments, PilotSample
+from finsilico.power.sample_size import Contrast
+from finsilico.virtual.conditions import Condition
+
+
+class ArmValues(NamedTuple):
+    """One arm's values of a measure: without its stated change, and in the pilot's kind of trial. `mean` is with the
+    change, less any part of it that was stated in the measure's own unit, which is `added`."""
+
+    condition: Condition
+    unchanged: np.ndarray
+    at_pilot: np.ndarray
+    mean: float
+    added: float = 0.0
+
+
+@dataclass(frozen=True)
+class ScaledEffect:
+    control: ArmValues
+    arm: ArmValues
+    evidence: PilotSample
+
+    @property
+    def variance(self) -> float:
+        return float(self.control.unchanged.var() + self.arm.unchanged.var()) / 2
+
+    @property
+    def _variance_at_pilot(self) -> float:
+        return float(self.control.at_pilot.var() + self.arm.at_pilot.var()) / 2
+
+    @property
+    def _is_amount(self) -> bool:
+        """Whether the measure has a true zero, so that ratios of its means make sense."""
+        return bool(self.control.at_pilot.min() >= 0 and self.control.at_pilot.any())
+
+    @property
+    def growth(self) -> float:
+        """The measure's level in the planned trial over that in the pilot's."""
+        return float(self.control.unchanged.mean() / self.control.at_pilot.mean()) if self._is_amount else 1.0
+
+    def _scale(self, truths: Moments) -> np.ndarray:
+        """The real fish's level over the virtual fish's."""
+        level = truths.mean(self.control.condition)
+        return level.clip(0) / self.control.at_pilot.mean() if self._is_amount else np.ones_like(level)
+
+    def difference(self, truths: Moments) -> np.ndarray:
+        """Between the arms' means. Where their conditions differ, the recorded difference replaces the model's."""
+        control, arm = self.control, self.arm
+        recorded = truths.mean(arm.condition) - truths.mean(control.condition)
+        modelled = arm.mean - control.mean - self.growth * (arm.at_pilot.mean() - control.at_pilot.mean())
+        return self._scale(truths) * modelled + self.growth * recorded + arm.added - control.added
+
+    def pilot_sd(self, truths: Moments) -> np.ndarray:
+        return truths.sd * np.sqrt(self.evidence.excess([self.control.condition, self.arm.condition]))
+
+    @property
+    def least_sd(self) -> float:
+        """In the pilot's kind of trial: fish cannot be more alike than repeated trials of one fish."""
+        return float(np.sqrt(self.evidence.trial_noise) * min(1.0, self._scale(self.evidence.observed)))
+
+    def sd(self, truths: Moments) -> np.ndarray:
+        """Within an arm of the planned experiment.
+
+        Variance that the model lacks may follow the model's own from one kind of trial to another, or stay as it is,
+        as lasting traits do; the larger is taken.
+        """
+        scale = self._scale(self.evidence.observed)
+        at_pilot = np.maximum(self.pilot_sd(truths), self.least_sd) ** 2
+        following = at_pilot * self.variance / self._variance_at_pilot
+        lasting = self.growth**2 * at_pilot + scale**2 * (self.variance - self.growth**2 * self._variance_at_pilot)
+        return np.sqrt(np.maximum(following, lasting))
+
+    def unit(self, test: Test) -> float:
+        """What an effect of one SD is in the virtual fish's own values.
+
+        Ranks see a ratio, not a difference. Virtual fish that vary more for their mean than the real ones would make
+        of one SD a larger ratio than was stated, and so an easier one to find; they are moved by the ratio instead.
+        """
+        observed, own = self.evidence.observed, float(np.sqrt(self.variance))
+        scale = float(self._scale(observed))
+        return min(own, float(self.sd(observed)) / scale) if test != "mean" and scale > 0 else own
+
+    @property
+    def is_usable(self) -> bool:
+        """Whether the pilot has a value in each condition and a replicate, and the virtual fish vary."""
+        cells = (*self.control.condition.cells, *self.arm.condition.cells)
+        known = all(cell in self.evidence.values for cell in cells) and self.evidence.degrees_of_freedom > 0
+        varied = self.variance > 0 and self._variance_at_pilot > 0
+        return known and varied and bool(self.evidence.observed.sd > 0)
+
+    def contrast(self, name: str, change: str, assurance: float, rng: np.random.Generator) -> Contrast:
+        """The assured effect is the lesser of two: for normal values, and for values shaped like the virtual fish's."""
+        observed = self.evidence.observed
+        difference, sd = float(self.difference(observed)), float(self.sd(observed))
+        shapes = [None, *([self.control.at_pilot] if self.control.at_pilot.std() else [])]
+        worlds = [self.evidence.plausible(rng, shape) for shape in shapes]
+        sign = np.sign(difference)
+        assured = min(np.quantile(sign * self.difference(one) / self.sd(one), 1 - assurance) for one in worlds)
+        return Contrast(
+            name,
+            change,
+            plug_in=difference / sd,
+            assured=float(sign * np.clip(assured, 0, abs(difference) / sd)),
+            textbook=difference / (self.growth or np.nan) / float(self.pilot_sd(observed)),
+            mean=float(observed.mean(self.control.condition)) * self.growth,
+            sd=sd,
+            assured_sd=max(sd, *(float(np.quantile(self.sd(one), assurance)) for one in worlds)),
+        )

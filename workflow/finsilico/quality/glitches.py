@@ -1,0 +1,70 @@
+"""Steps that no fish can have made, so that a tracker's slip never counts as swimming."""
+
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from finsilico.core.arenas import Points, boundary_distance
+from finsilico.core.tracks import LONGEST_BRIDGE, Tracks
+
+# Speeds are in body lengths per second and distances in body lengths.
+IMPOSSIBLE_SPEED, SHORTEST_JUMP = 60.0, 1.0
+DART_SPEED, SHORTEST_DART = 15.0, 0.5  # a fish can be this fast, but not out of a calm and straight back again
+LONGEST_GLITCH = 0.5  # s
+
+
+def _fast_steps(tracks: Tracks, path: Points, speed: float, shortest: float) -> NDArray[np.intp]:
+    """The tracked frame before and the one after each step that exceeds both limits, as [step, 2]."""
+    seen = np.flatnonzero(~np.isnan(path[:, 0]))
+    length = np.linalg.norm(np.diff(path[seen], axis=0), axis=1) / tracks.scene.body_length
+    fast = np.flatnonzero(length > np.maximum(shortest, speed * np.diff(seen) / tracks.fps))
+    return np.column_stack([seen[fast], seen[fast + 1]])
+
+
+def jumps(tracks: Tracks, path: Points) -> NDArray[np.intp]:
+    """The impossible steps of one fish's `path`, as the frames [step, before and after]."""
+    return _fast_steps(tracks, path, IMPOSSIBLE_SPEED, SHORTEST_JUMP)
+
+
+def _distance(path: Points, first: NDArray[np.intp], second: NDArray[np.intp]) -> Points:
+    return np.linalg.norm(path[first] - path[second], axis=1)
+
+
+def glitches(tracks: Tracks, path: Points) -> list[slice]:
+    """The frames of each brief visit elsewhere: one leap away, and one back to near where the fish was."""
+    before, after = _fast_steps(tracks, path, DART_SPEED, SHORTEST_DART).T
+    lengths, returns = _distance(path, before, after), np.zeros(len(after), np.intp)
+    away = np.arange(len(after))  # the darts that may yet be undone
+    for later in count(1):
+        away = away[away + later < len(after)]
+        away = away[before[away + later] - after[away] < LONGEST_GLITCH * tracks.fps]
+        if not away.size:
+            break
+        back = away + later
+        drift = np.maximum(_distance(path, before[away], after[back]), _distance(path, after[away], before[back]))
+        undone = drift < np.minimum(lengths[away], lengths[back]) / 2
+        returns[away[undone]], away = after[back[undone]], away[~undone]
+    found: list[slice] = []
+    for start, stop in zip(after[returns > 0], returns[returns > 0], strict=True):
+        if not found or start > found[-1].stop:
+            found.append(slice(start, stop))
+    return found
+
+
+def outside(tracks: Tracks, path: Points) -> NDArray[np.bool_]:
+    """The frames more than a body length past a wall. Good tracks stray by less."""
+    return boundary_distance(tracks.scene.arena, path) < -tracks.scene.body_length
+
+
+def without_glitches(tracks: Tracks) -> Tracks:
+    """With glitches and points outside the arena lost, and a gap too long to bridge after any other jump."""
+    positions = tracks.positions.copy()
+    for path in positions.reshape(-1, *positions.shape[2:]):
+        for frames in glitches(tracks, path):
+            path[frames] = np.nan
+        path[outside(tracks, path)] = np.nan
+        for _, after in jumps(tracks, path):
+            path[after : after + int(LONGEST_BRIDGE * tracks.fps + 1e-6) + 1] = np.nan
+    return replace(tracks, positions=positions)

@@ -1,0 +1,134 @@
+"""Measures how well one fish was tracked. `finsilico.quality.verdicts` judges the figures."""
+
+import warnings
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from finsilico.core.arenas import Points
+from finsilico.core.tracks import SAMPLE_STEP, Tracks
+from finsilico.io.footage import Footage
+from finsilico.quality.glitches import glitches, jumps, outside
+
+Mask = NDArray[np.bool_]
+
+STILL_WINDOW = 5.0  # s
+STILL_RADIUS, MOVING_RADIUS = 0.25, 0.5  # body lengths from a window's median position
+SWAP_LEAP = 0.5  # body lengths off course
+
+
+@dataclass(frozen=True)
+class Figures:
+    """The columns of quality.parquet. Speeds are in body lengths a second, `reach` in body lengths, times in s."""
+
+    duration: float
+    fps: float
+    lost_share: float
+    jumps: int
+    swaps: int
+    longest_still: float
+    outside_share: float
+    median_speed: float
+    reach: float
+    persistence: float
+    one_view_still_share: float = np.nan
+    camera_agreement: float = np.nan
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """`marks` gives, for each kind of fault, the frames that show it."""
+
+    fish: str
+    figures: Figures
+    marks: dict[str, Mask]
+
+
+def _spread(tracks: Tracks, path: Points) -> Points:
+    """For each frame, the radius that holds nine tenths of its window's positions, in body lengths; NaN if unseen."""
+    width = max(round(STILL_WINDOW * tracks.fps), 1)
+    windows = np.pad(path, ((0, -len(path) % width), (0, 0)), constant_values=np.nan).reshape(-1, width, path.shape[1])
+    distances = np.linalg.norm(windows - np.nanmedian(windows, axis=1, keepdims=True), axis=-1)
+    seen = np.isfinite(distances).sum(axis=1)
+    radius = np.sort(distances, axis=1)[np.arange(len(seen)), (0.9 * seen).astype(int)]
+    return np.repeat(np.where(seen >= width / 4, radius, np.nan), width)[: len(path)] / tracks.scene.body_length
+
+
+def _longest_run(mask: Mask) -> int:
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    return int((edges[1::2] - edges[::2]).max(initial=0))
+
+
+def _swaps(tracks: Tracks) -> Mask:
+    """As [fish, frame], where two fish both leave their course and each lands on the other's."""
+    paths, leap = tracks.positions[0], SWAP_LEAP * tracks.scene.body_length
+    swapped = np.zeros(paths.shape[:2], dtype=bool)
+    off_course = [np.linalg.norm(np.diff(path, 2, axis=0), axis=1) for path in paths]
+    leaps = [np.flatnonzero(distance > leap) for distance in off_course]
+    for a, b in combinations(range(len(paths)), 2):
+        at = leaps[a][off_course[b][leaps[a]] > leap]
+        first, second, found = (paths[np.ix_([a, b], at + later)] for later in range(3))
+        exchanged = np.linalg.norm(found - (2 * second - first)[::-1], axis=-1).max(axis=0)
+        swapped[np.ix_([a, b], at[exchanged < np.minimum(off_course[a][at], off_course[b][at]) / 2] + 2)] = True
+    swapped[:, 1:] &= ~swapped[:, :-1]  # a leap spoils the next frame's course too
+    return swapped
+
+
+def _one_view_still(tracks: Tracks, top: Points, side: Points) -> Mask:
+    """Where one camera sees the fish on one spot while the other sees it swim."""
+    above, beside = _spread(tracks, top), _spread(tracks, side)
+    return ((above < STILL_RADIUS / 2) & (beside > MOVING_RADIUS)) | (
+        (beside < STILL_RADIUS / 2) & (above > MOVING_RADIUS)
+    )
+
+
+def _agreement(tracks: Tracks, top: Points, side: Points) -> float:
+    """The multiple correlation of the side camera's horizontal axis with x and y; NaN for a fish that hardly moves."""
+    both = np.isfinite(top + side).all(axis=1)
+    if both.sum() < 10:
+        return np.nan
+    plane, across = top[both] - top[both].mean(axis=0), side[both, 0] - side[both, 0].mean()
+    if across.std() < MOVING_RADIUS * tracks.scene.body_length:
+        return np.nan
+    return float((plane @ np.linalg.lstsq(plane, across)[0]).std() / across.std())
+
+
+def _inspect(footage: Footage, number: int, swapped: Mask, samples: Points) -> Inspection:
+    tracks = footage.tracks
+    path, body = tracks.positions[0, number], tracks.scene.body_length
+    lost, still, beyond = np.isnan(path[:, 0]), _spread(tracks, path) < STILL_RADIUS, outside(tracks, path)
+    jumped, mended = np.zeros(tracks.frames, dtype=bool), path.copy()
+    for frames in glitches(tracks, path):
+        jumped[frames.start], mended[frames] = True, np.nan
+    jumped[jumps(tracks, mended)[:, 1]] = True
+    marks = {"lost": lost, "jump": jumped, "swap": swapped, "still": still, "outside": beyond}
+    cameras = {}
+    if footage.views is not None:
+        marks["one view still"] = _one_view_still(tracks, *footage.views[:, number])
+        cameras["one_view_still_share"] = float(marks["one view still"].mean())
+        cameras["camera_agreement"] = _agreement(tracks, *footage.views[:, number])
+    steps = np.diff(samples, axis=0)
+    lengths = np.linalg.norm(steps, axis=1)
+    figures = Figures(
+        duration=tracks.duration,
+        fps=tracks.fps,
+        lost_share=float(lost.mean()),
+        jumps=int(jumped.sum()),
+        swaps=int(swapped.sum()),
+        longest_still=_longest_run(still) / tracks.fps,
+        outside_share=float(beyond.sum() / max((~lost).sum(), 1)),
+        median_speed=float(np.nanmedian(lengths)) / body / SAMPLE_STEP,
+        reach=float(np.ptp(np.nanquantile(path, [0.01, 0.99], axis=0), axis=0).max()) / body,
+        persistence=float(np.nanmean((steps[1:] * steps[:-1]).sum(axis=1) / (lengths[1:] * lengths[:-1]))),
+        **cameras,
+    )
+    return Inspection(tracks.scene.fish[number], figures, marks)
+
+
+def inspect(footage: Footage) -> list[Inspection]:
+    tracks = footage.tracks
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a fish may be lost throughout
+        swapped, samples = _swaps(tracks), tracks.sampled().positions[0]
+        return [_inspect(footage, fish, swapped[fish], samples[fish]) for fish in range(len(samples))]

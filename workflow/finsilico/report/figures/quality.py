@@ -1,0 +1,138 @@
+"""Pictures of the quality checks: every recording against the limits, and each one's tracks with their faults."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from finsilico.core.tracks import Scene
+from finsilico.quality.verdicts import LEAST_AGREEMENT, LIMITS, Limit
+from finsilico.report.figures.style import GREY, Plot, draw_arena, group_colour, panels
+
+PER_PAGE, PER_OVERVIEW = 6, 60  # recordings
+STATUS_STYLES = {"excluded": ("X", "#D55E00"), "flagged": ("^", "#CC79A7"), "ok": ("o", "#0072B2")}
+STATUS_WORDS = {"excluded": "set aside", "flagged": "flagged", "ok": "ok"}
+CHECKS = {  # column: (label, factor)
+    "lost_share": ("lost\n(%)", 100),
+    "jumps": ("impossible\njumps", 1),
+    "swaps": ("identity\nswaps", 1),
+    "longest_still": ("longest on\none spot (s)", 1),
+    "outside_share": ("outside the\narena (%)", 100),
+    "median_speed": ("median speed\n(lengths/s)", 1),
+    "one_view_still_share": ("one view\nstill (%)", 100),
+    "camera_agreement": ("cameras'\ncorrelation", 1),
+}
+FAULTS = ("lost", "jump", "swap", "still", "outside", "one view still")
+
+
+@dataclass(frozen=True)
+class Trace:
+    """A recording's thinned tracks with their faults, and the scene that they lie in."""
+
+    table: pd.DataFrame
+    scene: Scene
+
+
+def _short(name: str, length: int) -> str:
+    return name if len(name) <= length else f"{name[: length // 2 - 1]}…{name[-length // 2 :]}"
+
+
+def _draw_check(axes: Axes, column: str, quality: pd.DataFrame, rows: pd.Series) -> None:
+    label, factor = CHECKS[column]
+    for status, (marker, colour) in STATUS_STYLES.items():
+        chosen = quality["status"] == status
+        axes.plot(factor * quality.loc[chosen, column], rows[chosen], marker, color=colour)
+    limit = LIMITS.get(column, Limit(0, LEAST_AGREEMENT))
+    for value, style in zip(limit, (":", "-"), strict=True):
+        if 0 < value < np.inf:
+            axes.axvline(factor * value, color=GREY, linestyle=style)
+    most = max(axes.dataLim.x1, 1)
+    axes.set(xlabel=label, xlim=(-0.12 * most, 1.1 * most))
+    axes.xaxis.set_major_locator(MaxNLocator(3, integer=True))
+
+
+def overview(name: str, quality: pd.DataFrame) -> Plot:
+    recordings = list(quality["recording"].unique())
+    columns = [column for column in CHECKS if quality[column].notna().any()]
+    figure, axes = panels(1, len(columns), height=1.2 + 0.17 * len(recordings))
+    rows = quality["recording"].map(recordings.index)
+    unread = set(quality.loc[quality["fish"].isna(), "recording"])
+    for panel, column in zip(axes[0], columns, strict=True):
+        _draw_check(panel, column, quality, rows)
+        panel.set(ylim=(len(recordings) - 0.4, -0.6), yticks=[])
+        panel.xaxis.label.set_size(7)
+    axes[0, 0].set_yticks(
+        range(len(recordings)), [_short(each, 20) + " (unread)" * (each in unread) for each in recordings]
+    )
+    keys = [
+        Line2D([], [], marker=m, color=c, linestyle="", label=STATUS_WORDS[s]) for s, (m, c) in STATUS_STYLES.items()
+    ][::-1]
+    keys += [
+        Line2D([], [], color=GREY, linestyle=":", label="limit for a flag"),
+        Line2D([], [], color=GREY, label="limit for setting aside"),
+    ]
+    figure.legend(handles=keys, loc="outside lower center", ncols=len(keys))
+    caption = (
+        "Each fish's figure in each quality check, beside the limits. A symbol shows the fish's status over all checks."
+    )
+    return Plot(name, figure, quality, caption)
+
+
+def _draw_trace(tank: Axes, course: Axes, trace: Trace) -> None:
+    table, scene = trace.table, trace.scene
+    draw_arena(tank, scene.arena)
+    shown = "y" if scene.view == "side" else "x"
+    for number, (_, fish) in enumerate(table.groupby("fish", sort=False)):
+        colour = group_colour(number)
+        tank.plot(fish["x"], fish["y"], color=colour, linewidth=0.3)
+        course.plot(fish["time"], fish[shown], color=colour, linewidth=0.5)
+    if "side_x" in table:
+        course.plot(table["time"], table["z"].where(table["time"].diff() > 0), color=GREY, linewidth=0.5)
+    spots = table[table[["jump", "swap", "outside"]].any(axis=1)]
+    tank.plot(spots["x"], spots["y"], "x", color="black")
+    course.set(xlabel="time (s)", ylabel="x; z in grey (cm)" if "side_x" in table else f"{shown} (cm)")
+    faults = [fault for fault in FAULTS if fault in table and table[fault].any()]
+    low, high = course.get_ylim()
+    ticks = [tick for tick in MaxNLocator(3).tick_values(low, high) if low <= tick <= high]
+    strip = (high - low) / (8 - len(faults))
+    for row, fault in enumerate(faults, start=1):
+        times = table.loc[table[fault], "time"].unique()
+        course.plot(times, np.full(len(times), high + (row - 0.4) * strip), "|", color="black", markersize=4)
+        course.text(
+            1.01, high + (row - 0.4) * strip, fault, transform=course.get_yaxis_transform(), va="center", size=7
+        )
+    course.set(ylim=(low, high + len(faults) * strip), yticks=ticks)
+
+
+def page(name: str, statuses: Mapping[str, str], traces: Mapping[str, Trace]) -> Plot:
+    figure, axes = panels(len(statuses), 2, height=1.55, width_ratios=(1, 3))
+    for (tank, course), (recording, status) in zip(axes, statuses.items(), strict=True):
+        _draw_trace(tank, course, traces[recording])
+        course.set_title(f"{_short(recording, 60)}: {STATUS_WORDS[status]}", loc="left")
+    table = pd.concat(traces[recording].table.assign(recording=recording) for recording in statuses)
+    caption = (
+        "Tracks as read, in the arena and over time, with one colour for each fish. Black marks show when a check "
+        "found something, and crosses where a fish jumped, swapped or left the arena."
+    )
+    return Plot(name, figure, table, caption)
+
+
+def quality_plots(quality: pd.DataFrame, traces: Mapping[str, Trace]) -> Iterator[Plot]:
+    """`traces` lacks the recordings that could not be read. The pages of tracks start with the worst."""
+    names = list(quality["recording"].unique())
+    for number, start in enumerate(range(0, len(names), PER_OVERVIEW), start=1):
+        rows = quality[quality["recording"].isin(names[start : start + PER_OVERVIEW])]
+        if rows["fish"].notna().any():
+            yield overview(f"checks-{number}", rows)
+    statuses: dict[str, str] = {}
+    for status in STATUS_STYLES:
+        statuses |= {
+            name: status for name in quality.loc[quality["status"] == status, "recording"] if name not in statuses
+        }
+    drawn = [name for name in statuses if name in traces]
+    for number, start in enumerate(range(0, len(drawn), PER_PAGE), start=1):
+        yield page(f"tracks-{number}", {name: statuses[name] for name in drawn[start : start + PER_PAGE]}, traces)

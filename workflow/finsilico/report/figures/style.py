@@ -1,0 +1,90 @@
+"""The look that all figures share, and how one is saved."""
+
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Polygon
+from matplotlib.rcsetup import cycler
+
+from finsilico.config.figures import FigureSettings
+from finsilico.core.arenas import Arena
+from finsilico.tables import write_table
+
+COLUMN, PAGE = 3.5, 7.2  # a journal's figure widths, in inches
+
+# The colour-blind-safe palette of Okabe and Ito. Black and orange always mean recorded and virtual fish.
+SOURCE_COLOURS = {"recorded": "#222222", "refined": "#E69F00", "published": "#56B4E9"}
+SOURCE_LABELS = {"recorded": "recorded", "refined": "virtual (refined)", "published": "virtual (published)"}
+GROUP_COLOURS = ("#0072B2", "#009E73", "#CC79A7", "#D55E00", "#777777", "#882255", "#999933", "#332288")
+GREY = "#999999"
+
+mpl.rcParams.update(
+    {
+        "font.size": 8,
+        "axes.titlesize": 8,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.prop_cycle": cycler(color=GROUP_COLOURS),
+        "legend.frameon": False,
+        "lines.linewidth": 1.0,
+        "lines.markersize": 3.5,
+        "pdf.fonttype": 42,
+        "svg.hashsalt": "finsilico",
+        "text.parse_math": False,  # labels hold users' text, in which a dollar sign is a dollar sign
+    }
+)
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A figure with the table behind it. `counterpart` names the paper's figure, as in "Tuqan 2021 Figure 8"."""
+
+    name: str
+    figure: Figure
+    table: pd.DataFrame
+    caption: str
+    counterpart: str | None = None
+
+
+def group_colour(place: int) -> str:
+    return GROUP_COLOURS[place % len(GROUP_COLOURS)]
+
+
+def panels(
+    rows: int = 1, columns: int = 1, *, width: float = PAGE, height: float = 2.3, **options: Any
+) -> tuple[Figure, np.ndarray]:
+    """A figure and its axes as [row, column]. `height` is that of one row, in inches."""
+    figure = Figure(figsize=(width, height * rows), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **options)
+
+
+def draw_arena(axes: Axes, arena: Arena) -> None:
+    """The tank's outline in the x-y plane, to scale."""
+    axes.add_patch(Polygon(arena.outline(), fill=False, edgecolor=GREY, linewidth=0.8))
+    axes.autoscale_view()
+    axes.set(aspect="equal", xlabel="x (cm)", ylabel="y (cm)")
+
+
+def save(plots: Iterable[Plot], folder: Path, settings: FigureSettings, *, simulated: bool = False) -> None:
+    """Write each plot as PNG, vector file and table. `simulated` stamps those of a study of simulated recordings."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for order, plot in enumerate(plots):
+        if simulated:
+            title = "\n".join(filter(None, ["SIMULATED DATA", plot.figure.get_suptitle()]))
+            plot.figure.suptitle(title, fontsize=8)
+        undated = {"CreationDate": None} if settings.vector == "pdf" else {"Date": None}
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            plot.figure.savefig(folder / f"{plot.name}.png", dpi=settings.dpi)
+            plot.figure.set_layout_engine("none")  # keep the layout just found
+            plot.figure.savefig(folder / f"{plot.name}.{settings.vector}", dpi=300, metadata=undated)
+        notes = {"caption": plot.caption, "counterpart": plot.counterpart, "order": order, "simulated": simulated}
+        write_table(plot.table, folder / f"{plot.name}.parquet", **notes)

@@ -1,0 +1,78 @@
+"""What a study found: one short headline, then the sentences that its analysis wrote."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from finsilico.report.pages.page import Block, Bullets, Fold, Text
+from finsilico.report.pages.results import Results
+from finsilico.report.text.phrases import counted, in_words, listed, number, percent, varying, when
+
+OPEN_SENTENCES = 8
+
+
+def _at_one_age(pairs: pd.DataFrame, measure: str, alpha: float) -> str:
+    factor, control = pairs.iloc[0][["factor", "control"]]
+    tested, found = pairs.dropna(subset="p"), pairs[pairs["p"] < alpha]
+    untested = when(len(tested) < len(pairs), f" {counted(len(pairs) - len(tested), 'level')} could not be tested.")
+    if found.empty:
+        return f"No {factor} clearly differed from {control} in {measure}, which does not rule out an effect.{untested}"
+    ways = {"higher": found[found["difference"] > 0], "lower": found[found["difference"] <= 0]}
+    differences = " and ".join(f"{way} for {factor} {listed(rows['level'])}" for way, rows in ways.items() if len(rows))
+    return f"{measure[0].upper()}{measure[1:]} was {differences} than for {control}.{untested}"
+
+
+def assay_headline(groups: pd.DataFrame, pairs: pd.DataFrame, alpha: float) -> str:
+    """From the rows of the primary measure."""
+    if groups.empty:
+        return "Nothing could be compared."
+    first = groups.iloc[0]
+    measure = in_words(first["metric"]) + when(first["subjects"] != "all", f" of the {first['subjects']} fish")
+    if pairs.empty:
+        return (
+            f"There are no groups to compare. Mean {measure} was {varying(groups['mean'])} {first['unit']}".strip()
+            + "."
+        )
+    if pairs["p"].isna().all():
+        return f"This design cannot tell whether {pairs['factor'].iloc[0]} affects {measure}."
+    if "age" not in pairs or pairs["age"].nunique() < 2:
+        return _at_one_age(pairs, measure, alpha)
+    ages, factor = listed(map(number, pairs.loc[pairs["p"] < alpha, "age"])), pairs["factor"].iloc[0]
+    if not ages:
+        return f"At no age did {measure} clearly differ by {factor}."
+    return f"At {ages} days, {measure} differed by {factor}. Each age was tested by itself."
+
+
+def classification_headline(accuracy: pd.DataFrame, factor: str) -> str:
+    """For our own classifier, which is named beforehand, on the problem with most larvae and by the sternest test."""
+    rows = accuracy[accuracy["classifier"] == "profile"].dropna(subset="accuracy")
+    if rows.empty:
+        return f"The larvae could not be classified by {factor}."
+    rows = rows[rows["problem"] == rows.loc[rows["larvae"].idxmax(), "problem"]]
+    plates = rows[rows["validation"] == "plates"]
+    rows, unseen = (plates, "unseen plates") if len(plates) else (rows, "unseen larvae")
+    scores = varying(round(100 * share) for share in rows["accuracy"])
+    caution = when(rows["confounded"].any(), " The groups are confounded with their places on the plates.")
+    chance = percent(1 / (rows["problem"].iloc[0].count(" vs. ") + 1))
+    return f"On {unseen}, {factor} was predicted with {scores}% accuracy, where guessing gives {chance}.{caution}"
+
+
+def _sentences(rows: pd.DataFrame) -> list[Block]:
+    """With many levels, those about the primary measure would bury the rest."""
+    primary, others = (list(rows.loc[rows["kind"] == kind, "text"]) for kind in ("answer", "exploratory"))
+    if len(primary) > OPEN_SENTENCES:
+        return [Fold("Each comparison in words", [Bullets(primary)]), *map(Text, others)]
+    return [Bullets(primary + others)]
+
+
+def answer(results: Results, alpha: float, classify: str | None = None) -> Iterator[Block]:
+    summary, groups, pairs = (results.table(f"statistics/{name}") for name in ("summary", "groups", "comparisons"))
+    if classify:
+        yield Text(classification_headline(results.table("accuracy"), classify), "lead")
+    yield Text(assay_headline(groups[groups["role"] == "primary"], pairs[pairs["role"] == "primary"], alpha), "lead")
+    yield from (Text(text, "caution") for text in summary.loc[summary["kind"] == "caution", "text"].unique())
+    if "age" in summary and summary["age"].nunique() > 1:
+        for age, rows in summary.groupby("age", dropna=False):
+            yield Fold(f"At {number(age)} days", _sentences(rows))
+    else:
+        yield from _sentences(summary)

@@ -1,0 +1,86 @@
+"""The papers' claims beside our values."""
+
+from collections.abc import Iterator
+from typing import Any, get_args
+
+import pandas as pd
+
+from finsilico.papers.verdicts import ALPHA, TOLERANCE, TOO_LITTLE, Verdict
+from finsilico.report.pages.page import Badge, Block, Fold, Heading, HtmlTable, Mood, Section, Text
+from finsilico.report.text.phrases import counted, listed, number, p_value, table, when, with_span
+
+MOODS: dict[str, Mood] = dict(zip(get_args(Verdict), ("good", "fair", "bad", "neutral"), strict=True))
+PAPERS = {
+    "Mwaffo 2017": "Mwaffo, Butail and Porfiri 2017: one fish in 3D",
+    "Tuqan 2021": "Tuqan and Porfiri 2021: groups under caffeine",
+    "Gao 2016": "Gao et al. 2016: larval strains",
+}
+RULE = (
+    f"One rule gives every verdict. A number is reproduced if ours is within {TOLERANCE:.0%} of it, or if it lies "
+    f"within our range over seeds; a count must be exact. A test has the same direction if most of our seeds reach the "
+    f"paper's conclusion at α = {ALPHA}, and is reproduced if its statistic, where one is printed, matches too. "
+    "Simulated recordings never test a claim about real fish."
+)
+
+
+def tally(claims: pd.DataFrame) -> str:
+    counts = claims["verdict"].value_counts()
+    words = {"same direction": "in the same direction", "differs": "different"}
+    found = listed(f"{counts[one]} {words.get(one, one)}" for one in MOODS if one in counts)
+    return f"{counted(len(claims), 'check')}: {found}"
+
+
+def _with_p(text: str, p: str) -> str:
+    shown = "" if p in ("", p_value(None)) else f"p {p}" if p.startswith("<") else f"p = {p}"
+    return ", ".join(filter(None, [text, shown.replace(" ", "\N{NO-BREAK SPACE}")]))
+
+
+def _published(row: Any) -> str:
+    value = f"{row.published:g}".replace("-", "−") if pd.notna(row.published) else ""
+    return _with_p(value, row.published_p)
+
+
+def _ours(row: Any) -> str:
+    return _with_p(with_span(row.ours, row.low, row.high), p_value(row.p)) if row.seeds else ""
+
+
+def _claims(rows: pd.DataFrame) -> HtmlTable:
+    columns = {
+        "Claim": [f"{row.claim.removesuffix(f' ({row.reading})')} ({row.place})" for row in rows.itertuples()],
+        "Verdict": [Badge(one, MOODS[one]) if one != "not testable" else "" for one in rows["verdict"]],
+        "Quantity": rows["quantity"],
+        "Paper": map(_published, rows.itertuples()),
+        "Ours": map(_ours, rows.itertuples()),
+    }
+    spread = f"Ours is the median, with the range, over {number(rows['seeds'].max())} seeds where it is random."
+    return table(when(rows["low"].notna().any(), spread), columns, rows["remark"])
+
+
+def _of_paper(rows: pd.DataFrame) -> Iterator[Block]:
+    """Each reading of the paper has a table of its own, so that no one picks the better verdict of the two."""
+    tested, untested = rows[rows["verdict"] != "not testable"], rows[rows["verdict"] == "not testable"]
+    plain, read = tested[tested["reading"] == ""], tested[tested["reading"] != ""]
+    yield _claims(plain)
+    yield Text(
+        when(len(read), "The other claims depend on how an ambiguous equation is read, so each is checked twice.")
+    )
+    for reading, alike in read.groupby("reading", sort=False):
+        yield Fold(f"With the {reading}, {tally(alike)}", [_claims(alike)])
+    for reason, alike in untested.groupby("reason", sort=False):
+        yield Fold(f"{len(alike)} not testable. {reason}", [_claims(alike)])
+
+
+def shortfalls(claims: pd.DataFrame) -> list[str]:
+    """How the data behind our values fall short of the papers'."""
+    reasons = claims.loc[claims["seeds"] > 0, "reason"]
+    return list(filter(None, dict.fromkeys(reason.removesuffix(TOO_LITTLE).strip() for reason in reasons)))
+
+
+def claims_section(claims: pd.DataFrame) -> Section:
+    limits = [
+        Text(f"{reason} No claim that rests on it can count as reproduced.", "caution") for reason in shortfalls(claims)
+    ]
+    blocks: list[Block] = [Text(RULE, "aside"), *limits]
+    for paper, rows in claims.groupby("paper", sort=False):
+        blocks += [Heading(PAPERS[str(paper)]), Text(f"{tally(rows)}."), *_of_paper(rows)]
+    return Section("Published claims", blocks)

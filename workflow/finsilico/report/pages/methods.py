@@ -1,0 +1,169 @@
+"""Paragraphs for the methods of a paper, from the settings that were used and from what the stages recorded."""
+
+from collections.abc import Iterable, Iterator
+
+import pandas as pd
+
+from finsilico import __version__
+from finsilico.config.analysis import AnalysisSettings
+from finsilico.config.study import LarvalStudy, SwimmingStudy
+from finsilico.core.arenas import Box, Circle, bounds
+from finsilico.core.tracks import SAMPLE_STEP, Scene
+from finsilico.fitting.catalogue import Catalogue
+from finsilico.report.pages.page import Section, Text
+from finsilico.report.pages.results import Results
+from finsilico.report.pages.statistics import TESTS, nested_unit
+from finsilico.report.text.phrases import counted, in_words, listed, varying, when
+
+TUQAN, MWAFFO, GAO = "Tuqan and Porfiri (2021)", "Mwaffo, Butail and Porfiri (2017)", "Gao et al. (2016)"
+ADVICE = (
+    "Written from the settings of this run. Add what finsilico cannot know, such as husbandry and ethical approval."
+)
+
+
+def methods_section(*paragraphs: Iterable[str]) -> Section:
+    return Section("Methods", [Text(ADVICE, "aside"), *(Text(" ".join(filter(None, each))) for each in paragraphs)])
+
+
+def _tank(scene: Scene) -> str:
+    low, high = bounds(scene.arena)
+    sizes = [f"{size:.4g}" for size in high - low]
+    if isinstance(scene.arena, Circle):
+        return f"a round tank {sizes[0]} cm across" + (f" and {sizes[2]} cm deep" if scene.dimensions == 3 else "")
+    return f"a {'tank of' if isinstance(scene.arena, Box) else 'polygonal tank within'} {' × '.join(sizes)} cm"
+
+
+def recordings_in_words(catalogue: Catalogue) -> str:
+    """As in "6 recordings of 5 fish, 300 s long, seen from above in a round tank 90 cm across"."""
+    entries = catalogue.recordings.values()
+    scenes = [entry.scene for entry in entries]
+    sizes = varying(len(scene.fish) for scene in scenes)
+    views = {None: "seen from above", 1: "seen from the side", 2: "tracked in 3D"}
+    tanks = list(dict.fromkeys(map(_tank, scenes)))
+    return (
+        f"{counted(len(entries), 'recording')} of {'a single' if sizes == '1' else sizes} fish, "
+        f"{varying(round(entry.duration) for entry in entries)} s long, "
+        f"{listed(views[scene.height_axis] for scene in scenes)} in "
+        + (" or ".join(tanks) if len(tanks) < 3 else f"tanks of {len(tanks)} sizes")
+    )
+
+
+def _comparisons(results: Results, settings: AnalysisSettings, unit: str) -> Iterator[str]:
+    groups, pairs, design = (results.table(f"statistics/{name}") for name in ("groups", "comparisons", "design"))
+    primary = listed(map(in_words, groups.loc[groups["role"] == "primary", "metric"]))
+    if primary:
+        unnamed = "" if settings.primary else " (the software's default; the study named none)"
+        yield f"The {unit} was the unit of analysis, and the primary measure was {primary}{unnamed}."
+    if block := nested_unit(design):
+        yield f"Where each {block} held a single group, the {block} was the unit instead."
+    tested = pairs[(pairs["role"] == "primary") & pairs["p"].notna()]
+    if tested.empty:
+        yield "The design allowed no test between groups."
+        return
+    first, blocks = tested.iloc[0], listed(design.loc[design["status"] == "block", "term"])
+    yield (
+        f"Each level of {first['factor']} was compared with {first['control']} by a two-sided {TESTS[first['test']]} "
+        f"test at α = {settings.alpha:g}"
+        + when(blocks, f", adjusted for {blocks}")
+        + when(tested["level"].nunique() > 1, ", with Dunnett's correction for the shared control")
+        + ". Of the p-values that do and do not assume equal variances, the larger is reported. All other measures "
+        "were exploratory, with Bonferroni's correction for their number."
+    )
+
+
+def _tracking(study: SwimmingStudy, catalogue: Catalogue) -> Iterator[str]:
+    entries, rows = catalogue.recordings.values(), study.recordings.values()
+    aside = len(study.recordings) - len(entries)
+    yield when(study.simulated, "The recordings were simulated; no animal was used.")
+    yield f"We analysed {recordings_in_words(catalogue)}, with finsilico {__version__}."
+    yield f"Tracks had {varying((entry.fps for entry in entries), 4)} frames per second."
+    if treated := [len(entry.scene.treated) for entry in entries if entry.scene.treated]:
+        yield f"In {counted(len(treated), 'recording')}, {varying(treated)} of the fish had been treated."
+    if starts := [row.start for row in rows if row.start]:
+        yield f"The first {varying(starts, 6)} s of {counted(len(starts), 'recording')} were left out."
+    if ends := [row.end for row in rows if row.end]:
+        yield f"We cut {counted(len(ends), 'recording')} at {varying(ends, 6)} s."
+    yield f"Automatic checks of the tracking set aside {counted(aside, 'more recording') if aside else 'nothing'}."
+    yield (
+        f"Measures were taken from positions every {SAMPLE_STEP:g} s, over the whole trial and in bins of "
+        f"{study.analysis.bin:g} s, with a body length of {varying(entry.scene.body_length for entry in entries)} cm "
+        f"and the freezing rule of {TUQAN}. Thigmotaxis was the share of time within "
+        f"{counted(study.analysis.wall_band, 'body length')} of the wall."
+    )
+    if any(entry.scene.height_axis for entry in entries):
+        yield f"The top and the bottom were each {study.analysis.layer:.0%} of the water's height."
+
+
+def _fitting(results: Results, study: SwimmingStudy, seed: int) -> Iterator[str]:
+    filtering, fit, usage = study.kinematics, study.calibration, results.table("statistics/parameter-exclusions")
+    smoothed = f"filtered with a Daubechies wavelet at a scale of {filtering.smoothing:g} s"
+    yield (
+        f"For model fitting, gaps of up to {filtering.longest_gap:g} s were bridged and positions were "
+        f"{smoothed if filtering.smoothing else 'left unfiltered'}. The model of "
+        f"{MWAFFO if study.model == '3d' else TUQAN} was fitted to each fish by maximum likelihood from "
+        f"{counted(fit.starts, 'starting point')}."
+    )
+    near = int(usage["wall_terms"].sum())
+    if fit.wall_margin:
+        clear = f"Steps within {counted(fit.wall_margin, 'body length')} of a wall were left out"
+        yield clear + (f", except for {near} fish that would then have had too few." if near else ".")
+    if study.model == "2d":
+        constants = f"had a strength of {fit.wall_strength:g} rad/s² and a decay of {fit.wall_decay:g} per cm"
+        yield f"The wall function {'was fitted to each recording' if fit.wall == 'calibrated' else constants}."
+    estimates = results.table("parameters")
+    if refined := estimates.loc[estimates["method"] == "refined", "recording"].nunique():
+        yield (
+            f"For {counted(refined, 'recording')}, an extended model was then fitted by simulation (effort "
+            f"{study.twins.effort:g}), to bring the distributions of simulated tracks closest to the recorded ones."
+        )
+    yield (
+        f"Each fit gave {counted(study.twins.count, 'simulated twin')} (seed {seed}), whose likeness was scored as the "
+        "mean Kolmogorov-Smirnov distance from the recording's distributions."
+    )
+
+
+def swimming_methods(results: Results, study: SwimmingStudy, catalogue: Catalogue, seed: int) -> Section:
+    analysis = [*_tracking(study, catalogue), *_comparisons(results, study.analysis, "tank")]
+    return methods_section(analysis, _fitting(results, study, seed))
+
+
+def wells_in_words(quality: pd.DataFrame) -> str:
+    used = quality[quality["fish"].notna() & (quality["status"] != "excluded")]
+    ages = f", at {varying(used['age'].dropna())} days post fertilisation" if used["age"].notna().any() else ""
+    return f"{counted(len(used), 'well')} of larvae on {counted(used['plate'].nunique(), 'plate')}{ages}"
+
+
+def _plates(study: LarvalStudy, quality: pd.DataFrame) -> Iterator[str]:
+    wells = quality.dropna(subset=["fish", "bin_length"])
+    yield when(study.simulated, "The recordings were simulated; no animal was used.")
+    yield f"We analysed {wells_in_words(quality)}, with finsilico {__version__}."
+    yield f"Activity was recorded in bins of {varying(wells['bin_length'])} s for {varying(wells['duration'], 6)} s."
+    schedules = {(row.lights_on, row.lights_off) for row in study.recordings.values()}
+    if len(schedules) > 1:
+        yield "The light schedule differed between recordings."
+    else:
+        times = zip(("on", "off"), *schedules, strict=True)
+        switches = [f"{way} at {listed(f'{time:g}' for time in each)} s" for way, each in times if each]
+        yield when(switches, f"The light went {', and '.join(switches)}.")
+    yield f"Automatic checks set aside {counted((wells['status'] == 'excluded').sum(), 'further well')}."
+
+
+def _classifying(results: Results, study: LarvalStudy, seed: int) -> Iterator[str]:
+    settings, accuracy = study.cross_validation, results.table("accuracy").dropna(subset="accuracy")
+    if accuracy.empty:
+        return
+    yield (
+        f"To predict {study.classify}, the features of {GAO} were taken from up to "
+        f"{listed(f'{window:g}' for window in accuracy['window'])} s after each switch and given to that paper's four "
+        "classifiers: a support vector machine with a radial kernel, three nearest neighbours, naive Bayes and a "
+        "Gaussian mixture. A fifth was a shrunken linear discriminant of each larva's response profile. Balanced "
+        f"accuracy was estimated by stratified cross-validation with up to {settings.folds} folds, run "
+        f"{counted(settings.repeats, 'time')} (seed {seed}), with all scaling done within the folds"
+        + when((accuracy["validation"] == "plates").any(), ", and also with whole plates held out")
+        + f". Chance was estimated from {counted(settings.permutations, 'shuffle')} of the labels."
+    )
+
+
+def larval_methods(results: Results, study: LarvalStudy, seed: int) -> Section:
+    assay = [*_plates(study, results.table("quality")), *_comparisons(results, study.analysis, "larva")]
+    return methods_section(assay, _classifying(results, study, seed) if study.classify else ())

@@ -1,0 +1,80 @@
+"""What a report says of the quality checks: of fish in a swimming study, and of wells in a larval one."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from finsilico.config.study import Study
+from finsilico.quality.study import copies, set_aside
+from finsilico.report.pages.page import Badge, Block, Fold, HtmlTable, Section, Text
+from finsilico.report.pages.results import Results
+from finsilico.report.text.phrases import counted, listed, table, when
+
+BADGES = {"excluded": Badge("set aside", "bad"), "flagged": Badge("flagged", "fair")}
+OPEN_ROWS = 10  # a longer table of findings is folded away
+
+
+def read_quality(results: Results, study: Study) -> pd.DataFrame:
+    """Reports get mailed, so reasons name a file without the folder that holds it."""
+    quality = results.table("quality")
+    files = (value for row in study.recordings.values() for _, value in row if isinstance(value, Path))
+    for folder in sorted({file.parent for file in files}, reverse=True):
+        quality["reason"] = quality["reason"].str.replace(f"{folder}/", "")
+    return quality
+
+
+def _are(count: int) -> str:
+    return "is" if count == 1 else "are"
+
+
+def of_recordings(quality: pd.DataFrame) -> str:
+    total, aside = quality["recording"].nunique(), set_aside(quality)
+    flagged = quality.loc[quality["status"] == "flagged", "recording"].nunique()
+    text = f"{total - len(aside)} of {counted(total, 'recording')} could be used"
+    text += f"; {listed(aside)} {_are(len(aside))} set aside." if aside else "."
+    if flagged:
+        repeated = copies(quality)
+        kept = (
+            f"kept, though no test counts the repeated tracks of {listed(repeated)}"
+            if repeated
+            else "kept in every result"
+        )
+        return f"{text} {flagged} {_are(flagged)} flagged for you to look at, and {kept}."
+    return text if aside else f"{text} No check found a fault."
+
+
+def of_wells(quality: pd.DataFrame) -> str:
+    wells, aside = quality.dropna(subset="fish"), set_aside(quality)
+    excluded, flagged = ((wells["status"] == status).sum() for status in ("excluded", "flagged"))
+    parts = [
+        f"{len(wells) - excluded:,} of {counted(len(wells), 'well')} could be used.",
+        when(excluded, f"{excluded} {_are(excluded)} set aside as empty, dead or unrecorded."),
+        when(flagged, f"{flagged} {_are(flagged)} flagged for you to look at, and kept in every result."),
+        when(aside, f"Set aside as a whole: {listed(aside)}."),
+    ]
+    return " ".join(filter(None, parts))
+
+
+def _findings(quality: pd.DataFrame, animals: str) -> HtmlTable:
+    found = quality[quality["status"] != "ok"].sort_values("status", kind="stable")
+    alike = found.groupby(["recording", "status", "reason"], sort=False, as_index=False)
+    rows = alike.agg(fish=("fish", lambda names: listed(names.dropna()) or "all"))
+    columns = {"Recording": rows["recording"], animals: rows["fish"], "Status": rows["status"].map(BADGES)}
+    return table("What the checks found.", columns | {"Reason": rows["reason"]})
+
+
+def _section(summary: str, findings: HtmlTable, figures: list[Block]) -> Section:
+    shown = findings if len(findings.rows) <= OPEN_ROWS else Fold(f"All {len(findings.rows)} findings", [findings])
+    return Section("Data quality", [Text(summary), shown, *figures])
+
+
+def recordings_section(results: Results, quality: pd.DataFrame) -> Section:
+    figures = [
+        *results.figures("quality", but=["tracks-*"], most=2),
+        Fold("The tracks as read, the worst first", results.figures("quality", "tracks-*", most=2)),
+    ]
+    return _section(of_recordings(quality), _findings(quality, "Fish"), figures)
+
+
+def wells_section(results: Results, quality: pd.DataFrame) -> Section:
+    return _section(of_wells(quality), _findings(quality, "Wells"), results.figures("quality", most=3))

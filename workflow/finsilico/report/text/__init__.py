@@ -1,0 +1,1 @@
+"""The sentences in which findings and results are told."""

@@ -1,0 +1,65 @@
+"""The answers of a sample size as plain text, for the screen and for answer.txt."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from finsilico.virtual.results import TABLES, ExperimentResults
+
+
+def _false_alarms(power: pd.DataFrame) -> str:
+    worst = power.sort_values("power").iloc[-1]
+    return (
+        f"The arms do not differ, so every finding is a false alarm. At the worst size, {worst['power']:.1%} of "
+        f"experiments raise one ({worst['low']:.1%} to {worst['high']:.1%}); the stated rate is {worst['alpha']:.1%}."
+    )
+
+
+def _within_reach(detectable: pd.DataFrame) -> Iterator[str]:
+    for row in detectable.dropna(subset="detectable").tail(1).itertuples():
+        amount = f"{row.detectable:+.3g} {row.unit}".strip() + (
+            "" if pd.isna(row.percent) else f" ({row.percent:+.0f}%)"
+        )
+        yield f"The smallest change that {row.tanks_per_arm} tanks per arm would find is {amount}."
+
+
+def _cheaper_measure(measures: pd.DataFrame) -> Iterator[str]:
+    """`measures` are those of one contrast, the one that needs the fewest tanks first."""
+    for row in measures.dropna(subset="tanks_per_arm").head(1).query("not primary").itertuples():
+        yield (
+            f"Exploratory: {row.measure.replace('_', ' ')} would take the fewest tanks, {row.tanks_per_arm} per arm, "
+            "if the model is right about how it changes."
+        )
+
+
+def _answers(one: ExperimentResults) -> Iterator[str]:
+    sizes = one.sample_size[one.sample_size["effect"] != 0].sort_values("decides", ascending=False, kind="stable")
+    if sizes.empty:
+        yield _false_alarms(one.power)
+        return
+    deciding = sizes.iloc[0]
+    yield "The comparison that needs the most sets the size. " * (len(sizes) > 1) + deciding["answer"]
+    if pd.isna(deciding["tanks_per_arm"]):
+        yield from _within_reach(one.detectable[one.detectable["contrast"] == deciding["contrast"]])
+    yield from sizes["answer"].iloc[1:]
+    yield from _cheaper_measure(one.measures[one.measures["contrast"] == deciding["contrast"]])
+
+
+def _sentences(outcome: ExperimentResults, scenario: str) -> list[str]:
+    tables = {name: getattr(outcome, name) for name in TABLES}
+    one = ExperimentResults(**{name: table[table["scenario"] == scenario] for name, table in tables.items()})
+    (ethics,) = one.ethics.itertuples()
+    closing = ethics.refusal or f"For an ethics application: {ethics.paragraph}"
+    return list(filter(None, [*_answers(one), *one.arms["verification"], *one.notes["note"], closing]))
+
+
+def summary(outcome: ExperimentResults) -> str:
+    """Of several scenarios, what holds for all is said once, at the end."""
+    parts = {f"Scenario: {label}": _sentences(outcome, label) for label in outcome.sample_size["scenario"].unique()}
+    first, *others = parts.values()
+    if not others:
+        return "\n\n".join(first)
+    shared = [sentence for sentence in first if all(sentence in other for other in others)]
+    parts = {title: [one for one in sentences if one not in shared] for title, sentences in parts.items()}
+    parts["In every scenario"] = shared
+    return "\n\n".join("\n  ".join([title, *sentences]) for title, sentences in parts.items() if sentences)

@@ -1,0 +1,1 @@
+"""The workbook of a study's measures and statistics."""

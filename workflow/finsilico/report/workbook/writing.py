@@ -1,0 +1,71 @@
+"""Writes one xlsx workbook of a study's measures and statistics, with a sheet that explains the others."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import pandas as pd
+from xlsxwriter.worksheet import Worksheet
+
+from finsilico import __version__
+from finsilico.core.measure import Measure
+from finsilico.report.workbook.sheets import heading, reached_heading
+from finsilico.tables import writing
+
+MOST_ROWS = 1_048_575  # of an Excel sheet, below its header
+SHEETS = {
+    "Fish": "A row for each fish, over the whole trial. Fish that share a tank are not independent: test the tanks.",
+    "Tanks": "A row for each tank: the mean of its fish (the median, for a latency) and the measures of the group.",
+    "Fish by time": "A row for each fish and time bin.",
+    "Tanks by time": "A row for each tank and time bin.",
+    "Larvae": "A row for each usable well, with its means over the phases.",
+    "Phases": "The same for each light and dark cycle, counted from 1.",
+    "Primary": "The primary measure as it was tested, a column for each group. A latency has a survival table.",
+    "Summary": "The result in plain sentences.",
+    "Design": "What was compared, who was left out, and any confounding.",
+    "Groups": "Each group's mean with its interval.",
+    "Comparisons": "Each level against the control. p_corrected allows for the number of exploratory measures.",
+    "Trends": "The change from each dose to the next.",
+    "Anova": "Each factor and interaction. effect is partial eta squared.",
+    "Tukey": "Every pair of groups.",
+    "Time": "The mixed model of change over the trial. Slopes are per minute.",
+    "Accuracy": "Balanced accuracy, laid out as Tables S1 and S2 of Gao et al. 2016.",
+    "Intervals": "Each accuracy with its 95% interval, the chance level and the p of the permutation test.",
+    "Predictions": "The likeliest group of each unlabelled larva.",
+    "Wells": "Every well with its status and the reason.",
+}
+
+
+def _about(sheets: Mapping[str, pd.DataFrame], measures: Iterable[Measure], simulated: bool) -> pd.DataFrame:
+    headings = {column for table in sheets.values() for column in table}
+    rows = [("SIMULATED DATA", "", "No real fish made these recordings.")] * simulated
+    rows.append(("finsilico", "", f"Version {__version__}. An empty cell is a value that could not be measured."))
+    for name, table in sheets.items():
+        cut = " It is too long for Excel and is cut short; metrics.parquet has all of it." * (len(table) > MOST_ROWS)
+        rows.append((f"Sheet {name}", "", SHEETS[name] + cut))
+    for one in (one for one in measures if heading(one) in headings):
+        rows.append((heading(one), one.unit, one.meaning))
+        if reached_heading(one) in headings:
+            rows.append((reached_heading(one), "", "0 if the fish never arrived: the latency is then the time watched"))
+    return pd.DataFrame(rows, columns=["name", "unit", "meaning"])
+
+
+def write_workbook(
+    path: Path, tables: Mapping[str, pd.DataFrame], measures: Iterable[Measure], *, simulated: bool
+) -> None:
+    """`tables` are named as in `SHEETS`, in any letter case; empty ones are left out. No text becomes a formula."""
+    tables = {name.capitalize(): table for name, table in tables.items()}
+    sheets = {name: tables[name] for name in SHEETS if len(tables.get(name, ()))}
+    if simulated:
+        sheets |= {name: table.assign(data="simulated") for name, table in sheets.items() if name != "Primary"}
+    sheets["About"] = _about(sheets, measures, simulated)
+    with writing(path) as partial, partial.open("wb") as file, pd.ExcelWriter(file, engine="xlsxwriter") as writer:
+        writer.book.set_properties({"created": pd.Timestamp("2000-01-01")})  # the same results give the same file
+        for name, table in sheets.items():
+            sheet = writer.book.add_worksheet(name)
+            sheet.add_write_handler(str, _write_text)
+            table.head(MOST_ROWS).to_excel(writer, sheet_name=name, index=False, freeze_panes=(1, 0))
+            sheet.autofit(max_width=700)
+
+
+def _write_text(sheet: Worksheet, row: int, column: int, text: str, *style: object) -> int:
+    return sheet.write_string(row, column, text, *style) if text else 0

@@ -1,1 +1,0 @@
-"""What a user describes: the study file, its sheet and the run's configuration."""

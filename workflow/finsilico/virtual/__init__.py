@@ -1,0 +1,1 @@
+"""Populations of virtual fish, changes to them, and experiments on them."""
