@@ -65,11 +65,11 @@ groups:
   dose_sweep: doses
   compare_sweep: doses
   read_plate: plates
-  gather_plates: larvae
+  plate_features: plates
+  gather_larvae: larvae
   plot_plates: larvae
   classify_larvae: classification
   plot_classification: classification
-  analyse_light_dark: classification
 
 # How many sets of jobs that do not feed each other may share one Slurm job.
 group-components:

@@ -8,11 +8,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from finsilico.core.design import UNIT
 from finsilico.stats.anova import anova
-from finsilico.stats.compare import against_control, trend
+from finsilico.stats.compare import compare_levels, trend
 from finsilico.stats.contrasts import dunnett_p
-from finsilico.stats.mixed import time_course
-from finsilico.stats.outcomes import TIME
+from finsilico.stats.mixed import TIME, time_course
 
 SIZES = [(12, 12, 12, 12), (24, 6, 6, 6), (6, 20, 20, 20), (20, 5), (4, 4)]
 RUNS, SLOW_RUNS = 20_000, 2_000
@@ -38,21 +38,27 @@ def awkward_study():
     dose = np.repeat(list("0123"), (6, 14, 12, 10))
     day = np.where(rng.random(len(dose)) < np.where(dose == "0", 0.3, 0.6), "a", "b")
     values = rng.normal(size=(len(dose), 6)).cumsum(axis=1) * np.where(dose == "0", 3, 1)[:, None]
-    tanks = pd.DataFrame({"recording": range(len(dose)), "dose": dose, "day": day})
+    tanks = pd.DataFrame({UNIT: range(len(dose)), "dose": dose, "day": day})
     bins = tanks.merge(pd.Series(range(6), name=TIME), how="cross")
     bins["value"] = values.ravel() + 5 * (bins["day"] == "a")
-    return tanks.assign(value=bins.groupby("recording")["value"].mean()), bins
+    return tanks.assign(value=bins.groupby(UNIT)["value"].mean()), bins
 
 
 def awkward_alarms():
     (tanks, bins), levels = awkward_study(), list("0123")
+    values = rng.normal(0, 3, (8, 1)) + rng.normal(size=(8, 4)) * [3, 1, 1, 1]
+    repeated = pd.DataFrame({UNIT: np.repeat(range(8), 4), "dose": levels * 8, "value": values.ravel()})
     return {
-        "Dunnett with blocks": against_control(tanks, "dose", levels, blocks=["day"])["p"].min() < 0.05,
-        "ranks with blocks": against_control(tanks, "dose", levels, "rank", ["day"])["p"].min() < 0.05,
+        "Dunnett with blocks": compare_levels(tanks, "dose", levels, blocks=["day"])["p"].min() < 0.05,
+        "ranks with blocks": compare_levels(tanks, "dose", levels, "rank", ["day"])["p"].min() < 0.05,
         "trend": trend(tanks, "dose", levels, blocks=["day"])["p"].iloc[0] < 0.05,
         "ANOVA": anova(tanks, ["dose"], ["day"])["p"].iloc[0] < 0.05,
         "textbook ANOVA": anova(tanks, ["dose"], ["day"])["p_equal_variance"].iloc[0] < 0.05,
         "dose by time": time_course(bins, "dose", levels, ["day"])["p"].iloc[-1] < 0.05,
+        "all pairs with blocks": compare_levels(tanks, "dose", levels, blocks=["day"], all_pairs=True)["p"].min()
+        < 0.05,
+        "paired": compare_levels(repeated, "dose", levels)["p"].min() < 0.05,
+        "paired ranks": compare_levels(repeated, "dose", levels, "rank")["p"].min() < 0.05,
     }
 
 

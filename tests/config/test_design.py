@@ -1,7 +1,10 @@
 import pytest
 
 from finsilico.config.analysis import AnalysisSettings
-from finsilico.config.design import amounts, design_of, rising
+from finsilico.config.columns import UnsettledDesign
+from finsilico.config.design import design_of
+from finsilico.config.levels import amounts, rising
+from finsilico.core.design import Role
 from finsilico.errors import InputError
 
 
@@ -88,3 +91,56 @@ def test_analysis_settings_may_be_typed_loosely():
     assert AnalysisSettings(alpha="0,01", wall_band="1,5", test="Rank") == AnalysisSettings(
         alpha=0.01, wall_band=1.5, test="rank"
     )
+
+
+@pytest.mark.parametrize("other", ["weight", "age", "operator"])
+def test_a_covariate_is_never_taken_for_the_treatment(other):
+    found = plan(**{other: "3|3|4|4|3|3|4|4"}, group="a|b|a|b|a|b|a|b")
+    assert found.factors == ("group",) and found.roles[other] in (Role.BLOCK, Role.UNUSED)
+
+
+def test_two_drugs_at_one_dose_are_not_pooled():
+    found = plan(drug="vehicle|vehicle|a|a|b|b|a|a", dose="0|0|5|5|5|5|10|10")
+    assert set(found.groups) == {"vehicle", "a 5", "b 5", "a 10"} and list(found.controls.values()) == ["vehicle"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "control"),
+    [
+        ("fluoxetine|placebo", "placebo"),
+        ("mut|sib", "sib"),
+        ("1.00E+01|0.00E+00", "0.00E+00"),
+        ("X|CT|A", "CT"),
+        ("AB|TL", None),
+        ("sham|vehicle|drug", None),
+    ],
+)
+def test_the_control_does_not_depend_on_the_order_of_the_rows(cells, control):
+    for order in (1, -1):
+        assert plan(treatment="|".join(cells.split("|")[::order] * 2)).controls.get("treatment") == control
+
+
+def test_ids_that_may_only_be_reused_stop_with_the_lines_that_settle_it():
+    sheet = {"dose": "0|0|0|5|5|5", "fish": "1|2|3|1|2|3"}
+    with pytest.raises(UnsettledDesign, match=r"`subject: \[dose, fish\]` if the numbers are only reused"):
+        plan(**sheet)
+    assert plan({"subject": ["dose", "fish"]}, **sheet).within == ()
+    assert plan({"subject": "fish"}, **sheet).within == ("dose",)
+
+
+def test_two_columns_that_could_each_be_the_treatment_stop_with_the_lines_that_settle_it():
+    with pytest.raises(UnsettledDesign, match=r"`factors: \[water\]`.*`factors: \[lamp\]`"):
+        plan(water="soft|soft|hard|hard|hard|soft", lamp="red|blue|red|blue|red|red")
+
+
+def test_a_run_that_holds_one_strain_is_the_unit():
+    rows = [(f"{run}-{pair}", "ab"[run % 2], str(run), phase) for run in range(6) for pair in (1, 2) for phase in "xy"]
+    found = plan(
+        **dict(zip(["subject", "strain", "run", "phase"], map("|".join, zip(*rows, strict=True)), strict=True))
+    )
+    assert (found.factors, found.nested, found.within) == (("strain", "phase"), "run", ("phase",))
+
+
+def test_one_animal_cannot_have_two_genotypes():
+    with pytest.raises(InputError, match="two levels of `genotype`"):
+        plan(subject="a|a|b|b", genotype="wt|mut|wt|mut")

@@ -2,16 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from finsilico.classify.cohort import cohort_of
 from finsilico.classify.features import features
 from finsilico.classify.problems import problems
 from finsilico.config.analysis import ComparisonSettings
 from finsilico.config.larvae import LarvalSettings
-from finsilico.core.measurements import Metrics
 from finsilico.io.plates.reading import Plates
 from finsilico.io.plates.wells import place
-from finsilico.measures.activity import score_wells
+from finsilico.measures.study import measure_plates
 from finsilico.quality.wells import assess
-from finsilico.stats.cohort import gather
+from finsilico.stats.wells import design_of_wells, usable_wells
 from finsilico.virtual.larvae import simulate_plate
 
 
@@ -22,7 +22,7 @@ class SimulatedStudy:
 
     def __init__(self, seed=0):
         self.random = np.random.default_rng(seed)
-        self.quality, self.levels, self.features, self.measures = [], [], [], []
+        self.quality, self.levels, self.features, self.activities = [], [], [], {}
 
     def add(self, name, strains, labels, gain=1.0, **overrides):
         settings = self.settings.model_copy(update=overrides)
@@ -35,14 +35,18 @@ class SimulatedStudy:
         self.quality.append(assess(name, Plates(activity, wells, levels), settings))
         self.levels.append(levels.reset_index().melt("fish", None, "factor", "level").assign(recording=name))
         self.features.append(features(activity, settings).assign(recording=name))
-        self.measures.append(score_wells(activity, settings.timeline).assign(recording=name, source="recorded"))
+        self.activities[name] = activity
         return self
 
-    def cohort(self):
-        return gather(pd.concat(self.quality), pd.concat(self.levels), {}, "strain", ComparisonSettings())
+    def design(self):
+        return design_of_wells(pd.concat(self.quality), pd.concat(self.levels), {}, {}, "strain", ComparisonSettings())
 
-    def metrics(self):
-        return Metrics.joined(self.measures)
+    def cohort(self):
+        return cohort_of(pd.concat(self.quality), self.design(), "strain")
+
+    def measurements(self):
+        usable = set(usable_wells(pd.concat(self.quality))[["recording", "fish"]].itertuples(index=False, name=None))
+        return measure_plates(self.activities.items(), dict.fromkeys(self.activities, self.settings.timeline), usable)
 
     def problems(self):
         return list(problems(self.cohort(), pd.concat(self.features), self.settings.windows))

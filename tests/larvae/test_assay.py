@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 
 from finsilico.config.analysis import AnalysisSettings
-from finsilico.stats.light_dark import assays, joined
+from finsilico.report.text.statistics import worded_tables
+from finsilico.stats.assay import analyse
 from finsilico.virtual.larvae import Strain
 
 
 def statistics(study):
-    return joined(list(assays(study.cohort(), study.metrics(), AnalysisSettings())))
+    return worded_tables(analyse(study.measurements(), study.design(), AnalysisSettings()), larval=True)
 
 
 def test_the_difference_is_taken_within_plates(simulated_study):
@@ -35,7 +36,7 @@ def test_plates_that_each_hold_one_strain_are_the_unit(simulated_study):
     for plate, strain in enumerate(["wt", "mut"] * 3):
         study.add(str(plate), [Strain()] * 6, [strain] * 6)
     (row,) = statistics(study)["comparisons"].query("role == 'primary'").itertuples()
-    assert (row.n, row.n_control) == (3, 3) and 0 < row.p <= 1
+    assert (row.n, row.n_control) == (18, 18) and "one mean for each plate, of which there are 3 and 3" in row.note
 
 
 @pytest.mark.parametrize(("labels", "place"), [(["wt"] * 12 + ["mut"] * 12, "row"), (["wt", "mut"] * 12, "column")])

@@ -57,7 +57,8 @@ def test_an_effect_that_differs_among_plates_is_less_assured():
 
 def pilot_of(study, simulated=False):
     cohort = study.cohort()
-    return LarvalPilot("pilot", simulated, cohort, cohort.measured(study.metrics()), pd.concat(study.quality))
+    values = cohort.larvae.merge(study.measurements().by_fish.query("bin.isna()"))
+    return LarvalPilot("pilot", simulated, cohort, study.design(), values, pd.concat(study.quality))
 
 
 def scenario(**arm):

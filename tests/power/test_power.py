@@ -12,7 +12,7 @@ from finsilico.power.effects import ArmValues, ScaledEffect
 from finsilico.power.pilot_sample import PilotSample
 from finsilico.power.resampling import Pool, Resampler, with_difference
 from finsilico.power.sample_size import Contrast, PowerAnalysis, detectable_effects, sample_sizes, textbook_size
-from finsilico.stats.compare import against_control
+from finsilico.stats.compare import compare_levels
 from finsilico.virtual.conditions import Condition
 
 DEVIATES = stats.norm.ppf((np.arange(2000) + 0.5) / 2000)
@@ -49,7 +49,7 @@ def test_each_resampled_experiment_is_judged_as_the_analysis_judges_it(test):
             )
             for level, one, rows in zip(levels, pools, drawn, strict=True)
         )
-        assert list(against_control(table, "arm", levels, test)["p"] < 0.05) == list(decisions)
+        assert list(compare_levels(table, "arm", levels, test)["p"] < 0.05) == list(decisions)
     assert 0 < found.mean() < 1
 
 

@@ -8,7 +8,6 @@ import pytest
 from finsilico.report.pages.answer import assay_headline, classification_headline
 from finsilico.report.pages.provenance import checksums
 from finsilico.report.pages.quality import of_recordings
-from finsilico.report.pages.statistics import nested_unit
 from finsilico.report.pages.twins import summary
 from finsilico.tables import write_table
 
@@ -28,6 +27,13 @@ GROUPS = pd.DataFrame({"metric": ["top_time"], "subjects": "all", "mean": 12.345
 )
 def test_the_headline_of_an_assay(rows, expected):
     pairs = pd.DataFrame(rows, columns=["level", "difference", "p"]).assign(factor="dose", control="0")
+    assert assay_headline(GROUPS, pairs, 0.05) == expected
+
+
+def test_the_headline_of_all_pairs_names_both_levels():
+    rows = [("AB", "TL", 3, 0.01), ("AB", "WIK", 1, 0.4), ("TL", "WIK", -2, 0.03)]
+    pairs = pd.DataFrame(rows, columns=["control", "level", "difference", "p"]).assign(factor="strain")
+    expected = "By strain, top time was higher for TL than for AB and for TL than for WIK."
     assert assay_headline(GROUPS, pairs, 0.05) == expected
 
 
@@ -63,8 +69,3 @@ def test_files_of_one_name_each_keep_their_checksum(tmp_path):
     for digits in "ab":
         write_table(GROUPS, tmp_path / digits, inputs={"trajectories.h5": digits})
     assert checksums([tmp_path / digits for digits in "aba"]) == [("trajectories.h5", "a"), ("trajectories.h5", "b")]
-
-
-def test_a_block_that_became_the_unit_is_named():
-    design = pd.DataFrame({"term": ["sex", "plate", "plate"], "status": ["block", "unit", "unit"]})
-    assert (nested_unit(design), nested_unit(design.head(1))) == ("plate", "")

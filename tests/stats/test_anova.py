@@ -2,11 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from notes import noted
 from scipy import stats
-from statsmodels.stats.anova import anova_lm
+from statsmodels.stats.anova import AnovaRM, anova_lm
 from statsmodels.stats.multicomp import pairwise_tukeyhsd
 from statsmodels.stats.oneway import anova_oneway
 
+from finsilico.core.design import UNIT
 from finsilico.stats.anova import anova, letters, tukey
 
 
@@ -39,11 +41,11 @@ def test_names_are_never_evaluated(unbalanced):
 
 
 def test_unsupported_terms_say_why(unbalanced):
-    assert "fewer than two levels" in anova(unbalanced.assign(b="u"), ["a", "b"]).note[1]
-    assert "confounded" in anova(unbalanced.assign(day=unbalanced.a), ["a"], ["day"]).note[0]
-    assert "no group has a second value" in anova(unbalanced.drop_duplicates("a"), ["a"]).note[0]
+    assert "fewer than two levels" in noted(anova(unbalanced.assign(b="u"), ["a", "b"])).note[1]
+    assert "confounded" in noted(anova(unbalanced.assign(day=unbalanced.a), ["a"], ["day"])).note[0]
+    assert "no group has a second value" in noted(anova(unbalanced.drop_duplicates("a"), ["a"])).note[0]
     assert anova(unbalanced[:0], ["a"]).p.isna().all()
-    gap = anova(unbalanced.query("a != 'x' or b != 'u'"), ["a", "b"]).iloc[2]
+    gap = noted(anova(unbalanced.query("a != 'x' or b != 'u'"), ["a", "b"])).iloc[2]
     assert gap.df == 1 and "Only part" in gap.note
 
 
@@ -72,3 +74,21 @@ def test_tukey_compares_within_blocks(unbalanced):
 def test_levels_share_a_letter_unless_they_differ():
     pairs = pd.DataFrame({"first": list("xxy"), "second": list("yzz"), "p": [0.3, 0.01, 0.2]})
     assert letters(pairs, list("xyz")) == {"x": "a", "y": "ab", "z": "b"}
+
+
+def test_factors_within_subjects_get_the_repeated_measures_anova():
+    rng = np.random.default_rng(3)
+    values = rng.normal(0, 5, (9, 1)) + rng.normal([0, 0.5, 1], 1, (9, 3))
+    table = pd.DataFrame({UNIT: np.repeat(range(9), 3).astype(str), "a": list("xyz") * 9, "value": values.ravel()})
+    theirs = AnovaRM(table.rename(columns={UNIT: "fish"}), "value", "fish", ["a"]).fit().anova_table.iloc[0]
+    ours = anova(table, ["a"]).iloc[0]
+    assert (ours.statistic, ours.df_residual, ours.n) == pytest.approx((theirs["F Value"], theirs["Den DF"], 9))
+
+
+def test_a_split_plot_tests_means_between_subjects_and_differences_within():
+    rng = np.random.default_rng(4)
+    values = rng.normal(0, 3, (12, 1)) + rng.normal(size=(12, 2))
+    labels = {UNIT: np.repeat(range(12), 2).astype(str), "line": np.repeat(["wt", "mut"], 12), "phase": list("ab") * 12}
+    ours = anova(pd.DataFrame(labels | {"value": values.ravel()}), ["line", "phase"]).statistic
+    between, within = (stats.f_oneway(*np.split(each, 2)).statistic for each in (values.mean(axis=1), values @ [1, -1]))
+    assert (ours[0], ours[2]) == pytest.approx((between, within))

@@ -1,5 +1,8 @@
 """From tracks to statistics, workbook and figures, on a small study with a known effect."""
 
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -9,18 +12,20 @@ from scipy import stats
 from finsilico.config.analysis import AnalysisSettings
 from finsilico.config.design import design_of
 from finsilico.core.arenas import Box
-from finsilico.core.tracks import Scene, Tracks, write_tracks
+from finsilico.core.design import UNIT
+from finsilico.core.tracks import Scene, Tracks, read_tracks, write_tracks
 from finsilico.errors import InputError
 from finsilico.measures.catalog import MEASURES
-from finsilico.measures.study import measure_files
+from finsilico.measures.study import measure_tanks
 from finsilico.papers.dose_sweep import social_trials, sweep_anova, sweep_tukey
 from finsilico.report.figures.assay import assay_plots
 from finsilico.report.figures.places import place_plots
-from finsilico.report.workbook.sheets import measure_sheets, primary_sheet
+from finsilico.report.text.assay import assay_tables
+from finsilico.report.workbook.sheets import measure_sheets
 from finsilico.report.workbook.writing import write_workbook
 from finsilico.stats.assay import analyse
-from finsilico.stats.mixed import time_course
-from finsilico.stats.outcomes import TIME, outcomes
+from finsilico.stats.mixed import TIME, time_course
+from finsilico.stats.outcomes import assays
 
 SETTINGS = AnalysisSettings(primary="height", bin=10)
 FORMULA = '{=HYPERLINK("x")}'
@@ -39,13 +44,19 @@ def study(tmp_path_factory):
     design["aside"] = {"dose": "0", "day": "a", "notes": "=1+1"}
     write_tracks(None, folder / "aside")
     files = {name: folder / name for name in design}
-    return design, files, *measure_files(files.values(), "recorded", SETTINGS)
+    return design, files, measure_tanks(((name, read_tracks(files[name])) for name in list(design)[:12]), SETTINGS)
+
+
+def analysed(measured, sheet):
+    design = design_of(sheet, SETTINGS)
+    found, tested = assays(measured, design, SETTINGS), analyse(measured, design, SETTINGS)
+    tables = assay_tables(found, tested, SETTINGS.alpha, larval=False)
+    return SimpleNamespace(**tables, tables=tables, assays=found, tested=tested)
 
 
 @pytest.fixture(scope="module")
 def statistics(study):
-    design, _, _, tanks = study
-    return analyse(tanks, design_of(design, SETTINGS), SETTINGS)
+    return analysed(study[2], study[0])
 
 
 def test_the_effect_is_found_and_sized(statistics):
@@ -72,9 +83,11 @@ def test_the_design_notes_name_blocks_and_who_is_left_out(statistics):
 
 
 def test_a_block_that_is_confounded_with_the_dose_withholds_every_p(study):
-    design, _, _, tanks = study
+    design, _, measured = study
     design = {name: row | {"day": row["dose"]} for name, row in design.items()}
-    found = analyse(tanks[tanks["metric"].isin(["height", "tracked_time"])], design_of(design, SETTINGS), SETTINGS)
+    found = analysed(
+        replace(measured, by_trial=measured.by_trial.query("metric in ['height', 'tracked_time']")), design
+    )
     assert "dose is confounded with day" in " ".join(found.design["note"])
     for table in (found.comparisons, found.trends, found.anova, found.tukey, found.time.query("term == 'dose'")):
         assert len(table) and table["p"].isna().all() and table["note"].str.contains("cannot support").all()
@@ -82,15 +95,14 @@ def test_a_block_that_is_confounded_with_the_dose_withholds_every_p(study):
 
 def test_a_primary_measure_that_does_not_apply_is_refused(study):
     with pytest.raises(InputError, match="Choose from: top_share"):
-        analyse(study[3], design_of(study[0], SETTINGS), AnalysisSettings(primary="polarization"))
+        analyse(study[2], design_of(study[0], SETTINGS), AnalysisSettings(primary="polarization"))
 
 
 def test_the_workbook_has_a_row_per_fish_and_no_formula(study, statistics, tmp_path):
-    design, _, fish, tanks = study
+    design, _, measured = study
     quality = pd.DataFrame({"recording": list(design), "fish": "1", "status": ["ok"] * 12 + ["excluded"], "reason": ""})
-    sheets = measure_sheets(fish, tanks, quality, dict.fromkeys(list(design)[:12], ()), design, SETTINGS)
-    primary, *_ = outcomes(tanks, design_of(design, SETTINGS), SETTINGS)
-    sheets |= vars(statistics) | {"Primary": primary_sheet(primary)}
+    sheets = measure_sheets(measured, design_of(design, SETTINGS), statistics.assays, quality) | statistics.tables
+    primary = statistics.assays[0].primary
     write_workbook(tmp_path / "assay.xlsx", sheets, MEASURES, simulated=True)
     book = openpyxl.load_workbook(tmp_path / "assay.xlsx")
     assert not any(cell.data_type == "f" for sheet in book for row in sheet for cell in row)
@@ -105,12 +117,10 @@ def test_the_workbook_has_a_row_per_fish_and_no_formula(study, statistics, tmp_p
 
 
 def test_each_figure_carries_the_values_that_it_shows(study, statistics):
-    design, files, _, tanks = study
-    plan = design_of(design, SETTINGS)
-    found = outcomes(tanks, plan, SETTINGS)
+    (_, files, measured), (assay,) = study, statistics.assays
     plots = [
-        *assay_plots(found, statistics.comparisons, statistics.design, plan, SETTINGS),
-        *place_plots(found[0], files, plan, SETTINGS),
+        *assay_plots(assay, measured, statistics.tested, SETTINGS.alpha),
+        *place_plots(assay.primary, files, assay.design, SETTINGS),
     ]
     tables = {plot.name: plot.table for plot in plots}
     assert list(tables) == ["primary", "time-courses", "latencies", "measures", "tracks", "occupancy"]
@@ -123,9 +133,7 @@ def test_in_a_balanced_design_the_mixed_model_agrees_with_the_tanks_own_slopes()
     slopes = rng.normal([[0], [1]], 0.5, (2, 10))
     values = rng.normal(0, 2, (2, 10, 1)) + slopes[..., None] * np.arange(6) + rng.normal(0, 0.3, (2, 10, 6))
     dose, tank, bins = np.indices(values.shape).reshape(3, -1)
-    table = pd.DataFrame(
-        {"dose": dose.astype(str), "recording": 10 * dose + tank, TIME: bins / 2, "value": values.ravel()}
-    )
+    table = pd.DataFrame({"dose": dose.astype(str), UNIT: 10 * dose + tank, TIME: bins / 2, "value": values.ravel()})
     found = time_course(table, "dose", ["0", "1"]).set_index("term")
     own = np.polyfit(np.arange(6) / 2, values.reshape(-1, 6).T, 1)[0].reshape(2, 10)
     assert found.loc["slope", "slope"].tolist() == pytest.approx(own.mean(axis=1))

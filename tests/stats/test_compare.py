@@ -2,12 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from notes import noted
 from scipy import stats
 
-from finsilico.stats.compare import against_control, kruskal, trend
+from finsilico.core.design import UNIT
+from finsilico.stats.compare import compare_levels, kruskal, trend
 from finsilico.stats.contrasts import dunnett_p, log_rank_scores
 from finsilico.stats.design import confounding
 from finsilico.stats.effects import summarise
+from finsilico.stats.findings import OfDesign
 
 
 def tidy(arms, censored=None, **columns):
@@ -21,7 +24,7 @@ def test_two_arms_get_the_more_cautious_of_students_and_welchs_tests():
     for spread in (0.2, 5):
         control, arm = rng.normal(0, 1, 14), rng.normal(1, spread, 5)
         both = [stats.ttest_ind(arm, control, equal_var=pooled) for pooled in (True, False)]
-        row = against_control(*tidy([control, arm])).iloc[0]
+        row = compare_levels(*tidy([control, arm])).iloc[0]
         assert row.p == pytest.approx(max(test.pvalue for test in both))
         assert row.high == pytest.approx(max(test.confidence_interval().high for test in both))
 
@@ -31,7 +34,7 @@ def test_equal_variances_give_scipys_dunnett():
     arms = [
         stats.zscore(rng.normal(size=n), ddof=1) + shift for n, shift in [(90, 0), (60, 0.2), (80, 0.35), (50, 0.5)]
     ]
-    ours, theirs = against_control(*tidy(arms)), stats.dunnett(*arms[1:], control=arms[0], rng=1)
+    ours, theirs = compare_levels(*tidy(arms)), stats.dunnett(*arms[1:], control=arms[0], rng=1)
     assert ours.p.to_numpy() == pytest.approx(theirs.pvalue, abs=0.004)
     assert ours.p_equal_variance.to_numpy() == pytest.approx(theirs.pvalue, abs=0.001)
     assert ours.low.to_numpy() == pytest.approx(theirs.confidence_interval().low, abs=0.006)
@@ -46,7 +49,7 @@ def test_the_vectorised_test_is_the_analysis_own(test):
     censored = [(arm > 5) & (test == "survival") for arm in arms]
     arms = [np.where(flag, 5, arm) for arm, flag in zip(arms, censored, strict=True)]
     for at, p in enumerate(dunnett_p(arms, test, censored)):
-        table = against_control(*tidy([arm[at] for arm in arms], [flag[at] for flag in censored]), test)
+        table = compare_levels(*tidy([arm[at] for arm in arms], [flag[at] for flag in censored]), test)
         assert table.p.to_numpy() == pytest.approx(p, nan_ok=True)
 
 
@@ -97,10 +100,10 @@ def test_large_samples_agree_with_scipys_log_rank_and_mann_whitney_tests():
     times = [rng.exponential(scale, 300) for scale in (1, 1.2)]
     censored, times = [arm > 1.5 for arm in times], [arm.clip(max=1.5) for arm in times]
     data = [stats.CensoredData.right_censored(*arm) for arm in zip(times, censored, strict=True)]
-    row = against_control(*tidy(times, censored), "survival").iloc[0]
+    row = compare_levels(*tidy(times, censored), "survival").iloc[0]
     assert row.p == pytest.approx(stats.logrank(*data).pvalue, rel=0.1)
     assert row.effect_low < 1 / 1.2 < row.effect_high
-    ranked, theirs = against_control(*tidy(times), "rank").iloc[0], stats.mannwhitneyu(*times[::-1])
+    ranked, theirs = compare_levels(*tidy(times), "rank").iloc[0], stats.mannwhitneyu(*times[::-1])
     assert (ranked.p, ranked.effect) == pytest.approx((theirs.pvalue, theirs.statistic / 300**2), rel=0.05)
 
 
@@ -118,7 +121,7 @@ def test_ranks_must_pass_mann_whitney_and_brunner_munzel(spread):
 
 def test_an_arm_that_never_arrives_is_found_but_has_no_hazard_ratio():
     design = tidy([np.arange(10.0, 70, 10), np.full(6, 300.0)], [np.zeros(6, bool), np.ones(6, bool)])
-    row = against_control(*design, "survival").iloc[0]
+    row = noted(compare_levels(*design, "survival")).iloc[0]
     assert row.p < 0.01 and row.difference == pytest.approx(265) and np.isnan(row.effect)
     assert "6 of 12 are censored" in row.note
 
@@ -132,14 +135,14 @@ def test_a_fish_that_is_lost_early_leaves_the_kaplan_meier_means_whole():
     ]
     areas = [curve.evaluate(np.arange(100)).sum() for curve in curves]
     assert summarise(table, [factor])["mean"].tolist() == pytest.approx(areas)
-    assert against_control(table, factor, levels, "survival").difference[0] == pytest.approx(areas[1] - areas[0])
+    assert compare_levels(table, factor, levels, "survival").difference[0] == pytest.approx(areas[1] - areas[0])
 
 
 @pytest.mark.parametrize(("test", "none"), [("mean", 0), ("rank", 0.5)])
 def test_the_effect_size_is_taken_within_blocks(test, none):
     day = np.array(list("aaabbbbbbb" + "aaaaaaabbb"))
     values = np.random.default_rng(11).normal(np.repeat([0, 3], 10)) + 20 * (day == "b")
-    row = against_control(*tidy(np.split(values, 2), day=day), test, ["day"]).iloc[0]
+    row = compare_levels(*tidy(np.split(values, 2), day=day), test, ["day"]).iloc[0]
     assert values[10:].mean() < values[:10].mean() and row.difference > 0 and row.effect > none and row.p < 0.05
 
 
@@ -148,7 +151,7 @@ def test_blocks_are_adjusted_for_as_in_statsmodels():
     day = np.array(list("aaaaaabb" + "aabbbbbb"))
     table, factor, levels = tidy(np.split(rng.normal(size=16) + 10 * (day == "b"), 2), day=day)
     fit = smf.ols("value ~ dose + day", table).fit()
-    row = against_control(table, factor, levels, blocks=["day"]).iloc[0]
+    row = compare_levels(table, factor, levels, blocks=["day"]).iloc[0]
     assert row.difference == pytest.approx(fit.params["dose[T.1]"])
     assert fit.pvalues["dose[T.1]"] <= row.p + 1e-12 < fit.pvalues["dose[T.1]"] + 0.05
 
@@ -156,11 +159,11 @@ def test_blocks_are_adjusted_for_as_in_statsmodels():
 def test_what_the_design_cannot_support_gets_a_note_and_no_p():
     arms = [np.arange(4.0), np.arange(4.0) + 1, np.arange(4.0) + 9, np.array([5.0])]
     table, factor, levels = tidy(arms, day=list("aabb" + "aabb" + "cccc" + "a"))
-    rows = against_control(table, factor, levels, blocks=["day"])
+    rows = noted(compare_levels(table, factor, levels, blocks=["day"]))
     assert rows.p.isna().tolist() == [False, True, True]
     assert "confounded with day" in rows.note[1] and "there are 1 and 4" in rows.note[2]
-    assert confounding(table, "dose", ["day"]).status.tolist() == ["confounded"]
-    assert confounding(table[:8], "dose", ["day"]).empty
+    assert [one.kind for one in confounding(table, "dose", ["day"])] == [OfDesign.CONFOUNDED]
+    assert not confounding(table[:8], "dose", ["day"])
 
 
 def test_trend_is_the_regression_on_the_order_of_the_doses():
@@ -176,6 +179,30 @@ def test_kruskal_wallis_comes_with_the_difference_and_its_interval():
     row = kruskal(*tidy(arms)).iloc[0]
     assert (row.statistic, row.p) == pytest.approx(stats.kruskal(*arms))
     assert row.low < row.difference == pytest.approx(3.5) and row.high > 3.5
+
+
+def test_the_same_subjects_in_both_arms_get_scipys_paired_tests():
+    rng = np.random.default_rng(12)
+    before = rng.normal(5, 3, 12)
+    after = before + rng.normal(0.5, 0.6, 12)
+    design = tidy([before, after], **{UNIT: list(map(str, range(12))) * 2})
+    row, theirs = compare_levels(*design).iloc[0], stats.ttest_rel(after, before)
+    assert (row.p, row.low, row.n) == pytest.approx((theirs.pvalue, theirs.confidence_interval().low, 12))
+    assert compare_levels(*design, "rank").p[0] == pytest.approx(stats.wilcoxon(after, before).pvalue)
+
+
+def test_a_subject_that_missed_one_level_is_left_out_of_that_pair():
+    table, factor, levels = tidy([np.arange(6.0), np.array([1.0, 2.5, 2.8, 4.1, 5])], **{UNIT: list("abcdefabcde")})
+    row = noted(compare_levels(table, factor, levels)).iloc[0]
+    assert (row.n, row.n_control) == (5, 5) and row.difference == pytest.approx(1.08) and "leaves out 1" in row.note
+
+
+def test_all_pairs_with_equal_variances_give_scipys_tukey():
+    rng = np.random.default_rng(13)
+    arms = [stats.zscore(rng.normal(size=60), ddof=1) + shift for shift in (0, 0.2, 0.5)]
+    ours, theirs = compare_levels(*tidy(arms), all_pairs=True), stats.tukey_hsd(*arms).pvalue[[0, 0, 1], [1, 2, 2]]
+    assert list(ours.control + ours.level) == ["01", "02", "12"]
+    assert ours.p.to_numpy() == pytest.approx(theirs, abs=0.003)
 
 
 def test_group_estimates():

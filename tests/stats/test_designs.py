@@ -1,16 +1,23 @@
 """Studies that are odd but ordinary: each gets the tests that it can support, and the reason for the others."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
+from notes import noted
+from scipy import stats
 
 from finsilico.config.analysis import AnalysisSettings
 from finsilico.config.design import design_of
+from finsilico.core.measurements import Measurements, Metrics, TrialValues
+from finsilico.measures.catalog import catalog
 from finsilico.report.figures.assay import assay_plots
+from finsilico.report.text.assay import assay_tables
 from finsilico.stats.anova import anova, tukey
 from finsilico.stats.assay import analyse
-from finsilico.stats.compare import against_control, trend
-from finsilico.stats.outcomes import outcomes
+from finsilico.stats.compare import compare_levels, trend
+from finsilico.stats.outcomes import assays
 
 
 def study(height, settings=None, tracked=360.0, **columns):
@@ -18,14 +25,16 @@ def study(height, settings=None, tracked=360.0, **columns):
     sheet = pd.DataFrame(columns, index=[f"r{at}" for at in range(len(height))])
     shared = {"recording": sheet.index, "replicate": 0, "subjects": "all", "bin": pd.NA}
     latency = np.clip(360 - 30 * np.asarray(height), 1, 300)
-    measured = [("height", height, False), ("top_latency", latency, latency == 300), ("tracked_time", tracked, False)]
-    tanks = pd.concat(pd.DataFrame(shared | {"metric": m, "value": v, "censored": c}) for m, v, c in measured)
+    rows = [("height", height, False), ("top_latency", latency, latency == 300), ("tracked_time", tracked, False)]
+    tanks = TrialValues.joined(pd.DataFrame(shared | {"metric": m, "value": v, "censored": c}) for m, v, c in rows)
+    measured = Measurements(Metrics.of(), tanks, catalog(), None, 60, {})
     settings = AnalysisSettings(**{"primary": "height"} | (settings or {}))
-    plan = design_of({name: dict(row) for name, row in sheet.iterrows()}, settings)
-    statistics = analyse(tanks.astype({"bin": "Int32"}), plan, settings)
-    plot = next(assay_plots(outcomes(tanks, plan, settings), statistics.comparisons, statistics.design, plan, settings))
-    assert ("Caution" in plot.figure.get_suptitle()) == (statistics.design["status"] == "confounded").any()
-    return statistics, " ".join(statistics.summary["text"])
+    design = design_of({name: dict(row) for name, row in sheet.iterrows()}, settings)
+    statistics, found = analyse(measured, design, settings), assays(measured, design, settings)
+    tables = SimpleNamespace(**assay_tables(found, statistics, settings.alpha, larval=False))
+    plot = next(assay_plots(found[0], measured, statistics, settings.alpha))
+    assert ("Caution" in plot.figure.get_suptitle()) == (tables.design["status"] == "confounded").any()
+    return tables, " ".join(tables.summary["text"])
 
 
 def noise(count, sd=0.5):
@@ -77,9 +86,37 @@ def test_home_tanks_that_each_hold_one_dose_are_the_unit():
     height, dose = 5 + noise(8, 2)[home] + noise(40), (home // 4).astype(str)
     found, words = study(height, dose=dose, home_tank=home.astype(str), sex=np.tile(["f", "m"], 20))
     means = pd.DataFrame({"dose": list("00001111"), "value": height.reshape(8, 5).mean(axis=1)})
-    assert found.comparisons["p"][0] == pytest.approx(against_control(means, "dose", ["0", "1"])["p"][0])
-    assert found.comparisons["n"].tolist() == [4, 4] and found.comparisons["p"].notna().all()
-    assert "dose is confounded with home_tank" in words and "it is the unit of every test" in words
+    assert found.comparisons["p"][0] == pytest.approx(compare_levels(means, "dose", ["0", "1"])["p"][0])
+    assert found.comparisons["n"].tolist() == [20, 20] and found.comparisons["p"].notna().all()
+    assert "The home_tank is the unit of every test: there are 8" in words
+
+
+def test_fish_filmed_before_and_after_are_paired():
+    before = 5 + noise(12, 2)
+    after = before + 0.6 + noise(12, 0.3)[::-1]
+    found, words = study([*before, *after], fish=list("abcdefghijkl") * 2, phase=np.repeat(["before", "after"], 12))
+    row = found.comparisons.iloc[0]
+    assert (row.n, row.p) == pytest.approx((12, stats.ttest_rel(after, before).pvalue)) and "n = 12, paired" in words
+
+
+def test_repeats_of_one_fish_are_averaged():
+    heights = (5 + noise(8, 2))[:, None] + noise(24).reshape(8, 3)
+    found, _ = study(heights.ravel(), subject=np.repeat(list("abcdefgh"), 3), dose=np.repeat(["0", "5"], 12))
+    means = pd.DataFrame({"dose": list("00005555"), "value": heights.mean(axis=1)})
+    row = found.comparisons.iloc[0]
+    assert (row.n, row.p) == pytest.approx((4, compare_levels(means, "dose", ["0", "5"])["p"][0]))
+
+
+def test_without_a_plain_control_all_pairs_are_compared():
+    found, _ = study(5 + noise(12), strain=np.repeat(["AB", "TL", "WIK"], 4))
+    rows = found.comparisons.query("role == 'primary'")
+    assert list(rows["control"] + " " + rows["level"]) == ["AB TL", "AB WIK", "TL WIK"]
+
+
+def test_every_column_gets_a_role():
+    found, _ = study(5 + noise(8), group=["control", "drug"] * 4, weight=list("12345678"), day=list("11112222"))
+    statuses = dict(zip(found.design["term"], found.design["status"], strict=True))
+    assert statuses == {"height": "primary", "group": "factor", "day": "block", "weight": "not used"}
 
 
 @pytest.mark.parametrize("test", ["mean", "rank", "survival"])
@@ -90,7 +127,7 @@ def test_any_small_design_gets_a_valid_p_or_a_reason(test):
         table = pd.DataFrame({name: rng.integers(rng.integers(1, 5), size=size).astype(str) for name in ("day", "sex")})
         table["dose"], table["value"] = rng.choice(list("012"), size), rng.integers(rng.integers(1, 6), size=size) * 1.5
         table["censored"] = (rng.random(size) < rng.random()) & (test == "survival")
-        found = [compare(table, "dose", list("012"), test, blocks) for compare in (against_control, trend)]
+        found = [compare(table, "dose", list("012"), test, blocks) for compare in (compare_levels, trend)]
         found += [anova(table, ["dose"], blocks), tukey(table, "dose", blocks=blocks)] if test == "mean" else []
         for rows in found:
-            assert (rows["p"].between(0, 1) | (rows["note"] != "")).all() and not (rows["p"] == 0).any(), seed
+            assert (rows["p"].between(0, 1) | (noted(rows)["note"] != "")).all() and not (rows["p"] == 0).any(), seed

@@ -6,6 +6,7 @@ import sys
 import pandas as pd
 import pytest
 
+from finsilico import api
 from finsilico.core.shipped import ROOT
 
 pytestmark = pytest.mark.slow
@@ -23,6 +24,21 @@ def test_real_fish_seen_from_the_side_have_the_shares_of_their_raw_frames(real_d
     fish = assay(tmp_path, real_data / "two-view" / "side-view.yaml", "side-view")["Fish"]
     assert fish["top_share"].tolist() == pytest.approx([0.42, 0.19, 0.22, 0.80], abs=0.02)
     assert fish["bottom_share"].tolist() == pytest.approx([0.25, 0.47, 0.63, 0.10], abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("paired", {"n": [12], "p": [2e-5]}),
+        ("repeats", {"n": [6], "n_control": [6], "p": [0.13]}),
+        ("covariate", {"difference": [3]}),
+        ("two-drugs", {"difference": [2.5, -2.5], "control": ["vehicle"] * 2}),
+    ],
+)
+def test_awkward_designs_give_their_known_answers(real_data, name, expected):
+    found = api.compare(real_data / "awkward" / name / "study.yaml").comparisons.query("role == 'primary'")
+    for column, values in expected.items():
+        assert found[column].tolist() == pytest.approx(values, rel=0.2 if column in ("p", "difference") else 0)
 
 
 def test_the_planted_effect_of_the_worked_example_is_found(tmp_path):

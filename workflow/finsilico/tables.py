@@ -78,8 +78,8 @@ class Table(pd.DataFrame):
             if get_origin(kind) is tuple:
                 cells = [tuple(cell) if isinstance(cell, tuple | list) else () for cell in table[name]]
                 table[name] = pd.Series(cells, table.index, dtype=object)
-            else:
-                table[name] = table[name].astype("str" if get_origin(kind) is Literal else DTYPES[kind])
+            elif table[name].dtype != (dtype := "str" if get_origin(kind) is Literal else DTYPES[kind]):
+                table[name] = table[name].astype(dtype)
         return cls(table)
 
     @classmethod

@@ -241,7 +241,8 @@ rule plan_larvae:
     """Say how many larvae an experiment needs, by resampling the wells of its pilot within plates."""
     input:
         larvae=lambda w: f"results/{PILOT_OF(w).name}/larvae.parquet",
-        metrics=lambda w: f"results/{PILOT_OF(w).name}/metrics.parquet",
+        design=lambda w: f"results/{PILOT_OF(w).name}/stages/design.json",
+        metrics=lambda w: f"results/{PILOT_OF(w).name}/stages/measures/recorded-fish.parquet",
         quality=lambda w: f"results/{PILOT_OF(w).name}/quality.parquet",
     output:
         answer="results/{experiment}/answer.txt",

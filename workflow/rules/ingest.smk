@@ -69,13 +69,11 @@ rule gather_quality:
         quality="results/{study}/quality.parquet",
     log:
         "results/{study}/logs/quality.log",
-    wildcard_constraints:
-        study=one_of(SWIMMING),
     priority: 20
     conda:
         ENVIRONMENT
     params:
-        **job("gather_quality"),
+        **job("gather_quality", larval=lambda w: w.study in LARVAL),
     shell:
         RUN
 
@@ -106,15 +104,13 @@ rule draw_quality:
 
 
 rule read_plate:
-    """Read one recording and its plate map, find empty wells, dead larvae and missing bins, and measure each well."""
+    """Read one recording and its plate map, and find empty wells, dead larvae and missing bins."""
     input:
         unpack(lambda w: recording_files(LARVAL[w.study].recordings[w.recording])),
     output:
         activity="results/{study}/activity/{recording}.parquet",
-        quality="results/{study}/stages/wells/{recording}.parquet",
+        quality="results/{study}/stages/checks/{recording}.parquet",
         levels="results/{study}/stages/levels/{recording}.parquet",
-        well_features="results/{study}/stages/features/{recording}.parquet",
-        well_measures="results/{study}/stages/light-dark/{recording}.parquet",
     log:
         "results/{study}/logs/read_plate/{recording}.log",
     wildcard_constraints:
@@ -162,7 +158,7 @@ rule plot_plates:
     params:
         **job(
             "plot_plates",
-            schedules=lambda w: {name: row.schedule for name, row in LARVAL[w.study].recordings.items()},
+            schedules=SCOPE.light_schedules,
             settings=CONFIG.figures,
             simulated=lambda w: LARVAL[w.study].simulated,
         ),

@@ -1,11 +1,51 @@
 # Larvae in multiwell plates: the classification of Gao et al. 2016.
 
 
+rule plate_features:
+    """Compute what the classifiers see of each well of one recording."""
+    input:
+        activity=rules.read_plate.output.activity,
+    output:
+        well_features="results/{study}/stages/features/{recording}.parquet",
+    log:
+        "results/{study}/logs/plate_features/{recording}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **job(
+            "plate_features",
+            settings=lambda w: LARVAL[w.study]
+            .recordings[w.recording]
+            .model_dump(include={"lights_on", "lights_off", "windows", "active_above"}),
+        ),
+    shell:
+        RUN
+
+
+rule gather_larvae:
+    """List every usable larva with its groups and, for a classifier, its features."""
+    input:
+        quality="results/{study}/quality.parquet",
+        design=rules.settle_design.output.design,
+        well_features=lambda w: each_recording(rules.plate_features.output.well_features)(w) * (w.study in CLASSIFIED),
+    output:
+        larvae="results/{study}/larvae.parquet",
+        features="results/{study}/features.parquet",
+    log:
+        "results/{study}/logs/gather_larvae.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **job("gather_larvae", classify=lambda w: LARVAL[w.study].classify),
+    shell:
+        RUN
+
+
 rule classify_larvae:
     """Measure how well five classifiers tell the groups apart at each age, and predict the unlabelled wells."""
     input:
-        larvae=rules.gather_plates.output.larvae,
-        features=rules.gather_plates.output.features,
+        larvae=rules.gather_larvae.output.larvae,
+        features=rules.gather_larvae.output.features,
     output:
         accuracy="results/{study}/accuracy.parquet",
         table="results/{study}/classification/table.parquet",
@@ -66,7 +106,8 @@ rule larvae:
     input:
         expand(rules.plot_plates.output, study=LARVAL),
         expand(rules.plot_classification.output, study=CLASSIFIED),
-        expand(rules.analyse_light_dark.output, study=LARVAL),
+        expand([*rules.analyse_assay.output, *rules.word_assay.output, *rules.plot_assay.output], study=LARVAL),
+        expand(rules.measure_twins.output, study=LARVAL),
         expand("results/{experiment}/power.parquet", experiment=LARVAL_EXPERIMENTS),
 
 

@@ -1,73 +1,51 @@
+RECORDED = lambda w: (
+    {"tracks": each_recording(rules.read_recording.output.tracks)(w)}
+    if w.study in SWIMMING
+    else {"activities": each_recording(rules.read_plate.output.activity)(w)}
+)
+
+
 rule measure_recordings:
-    """Score every recorded fish and tank, over the whole trial and in each time bin. The table of tanks lists no tracks twice."""
+    """Score every recorded fish and tank, or every usable well, over the whole trial and in each bin of time."""
     input:
+        unpack(RECORDED),
         quality="results/{study}/quality.parquet",
-        tracks=each_recording("results/{study}/tracks/{recording}.parquet"),
     output:
         fish="results/{study}/stages/measures/recorded-fish.parquet",
-        tanks="results/{study}/stages/measures/recorded-tanks.parquet",
+        trials="results/{study}/stages/measures/recorded-tanks.parquet",
     log:
         "results/{study}/logs/measure_recordings.log",
-    wildcard_constraints:
-        study=one_of(SWIMMING),
     priority: 10  # results that need no fitting come first
     conda:
         ENVIRONMENT
     params:
         **job(
             "measure_recordings",
-            settings=lambda w: SWIMMING[w.study].analysis.measuring,
-            simulated=lambda w: SWIMMING[w.study].simulated,
+            settings=lambda w: STUDIES[w.study].analysis.measuring,
+            schedules=SCOPE.light_schedules,
+            simulated=lambda w: STUDIES[w.study].simulated,
         ),
     shell:
         RUN
 
 
-rule gather_plates:
-    """List every well with its status, and every usable larva with its groups, features and light-dark measures."""
-    input:
-        qualities=each_recording(rules.read_plate.output.quality),
-        levels=each_recording(rules.read_plate.output.levels),
-        well_features=each_recording(rules.read_plate.output.well_features),
-        well_measures=each_recording(rules.read_plate.output.well_measures),
-    output:
-        quality="results/{study}/quality.parquet",
-        larvae="results/{study}/larvae.parquet",
-        features="results/{study}/features.parquet",
-        metrics="results/{study}/metrics.parquet",
-    log:
-        "results/{study}/logs/gather_plates.log",
-    wildcard_constraints:
-        study=one_of(LARVAL),
-    conda:
-        ENVIRONMENT
-    params:
-        **job(
-            "gather_plates",
-            design=lambda w: LARVAL[w.study].labels,
-            classify=lambda w: LARVAL[w.study].classify,
-            settings=lambda w: LARVAL[w.study].analysis.comparing,
-        ),
-    shell:
-        RUN
+FITTED = lambda w, which: getattr(SWIMMING.get(w.study), which, ())
 
 
 rule measure_twins:
-    """Score the virtual fish by the same code, and put them in one table with the recorded ones."""
+    """Score any virtual fish by the same code, and put them in one table with the recorded ones."""
     input:
         recorded=rules.measure_recordings.output.fish,
-        published=each_recording("results/{study}/twins/published/{recording}.parquet"),
-        refined=lambda w: [f"results/{w.study}/twins/refined/{name}.parquet" for name in SWIMMING[w.study].refined],
+        published=lambda w: [f"results/{w.study}/twins/published/{name}.parquet" for name in FITTED(w, "recordings")],
+        refined=lambda w: [f"results/{w.study}/twins/refined/{name}.parquet" for name in FITTED(w, "refined")],
     output:
         metrics="results/{study}/metrics.parquet",
     log:
         "results/{study}/logs/measure_twins.log",
-    wildcard_constraints:
-        study=one_of(SWIMMING),
     conda:
         ENVIRONMENT
     params:
-        **job("measure_twins", settings=lambda w: SWIMMING[w.study].analysis.measuring),
+        **job("measure_twins", settings=lambda w: STUDIES[w.study].analysis.measuring),
     shell:
         RUN
 

@@ -4,30 +4,59 @@ STATISTICS = {
 }
 
 
-rule analyse_assay:
-    """Compare the recorded groups, with the tank as the unit, and write the workbook."""
+rule settle_design:
+    """Work out what is compared with what, which rows are one animal, and the role of every column."""
     input:
-        fish=rules.measure_recordings.output.fish,
-        tanks=rules.measure_recordings.output.tanks,
-        quality="results/{study}/quality.parquet",
+        unpack(
+            lambda w: (
+                {
+                    "quality": f"results/{w.study}/quality.parquet",
+                    "levels": each_recording(rules.read_plate.output.levels)(w),
+                }
+                if w.study in LARVAL
+                else {}
+            )
+        ),
     output:
-        **STATISTICS,
-        workbook="results/{study}/assay.xlsx",
+        design="results/{study}/stages/design.json",
     log:
-        "results/{study}/logs/analyse_assay.log",
-    wildcard_constraints:
-        study=one_of(SWIMMING),
-    priority: 10
+        "results/{study}/logs/settle_design.log",
+    priority: 20
     conda:
         ENVIRONMENT
     params:
-        **job("analyse_assay", sheet=lambda w: SWIMMING[w.study].labels, settings=lambda w: SWIMMING[w.study].analysis),
+        **job(
+            "settle_design",
+            sheet=lambda w: STUDIES[w.study].labels,
+            roles=lambda w: STUDIES[w.study].roles,
+            settings=lambda w: STUDIES[w.study].analysis.comparing,
+            classify=lambda w: LARVAL[w.study].classify if w.study in LARVAL else None,
+        ),
     shell:
         RUN
 
 
-rule analyse_light_dark:
-    """Compare the groups' activity in each phase and their response to each switch, and write the workbook."""
+rule analyse_assay:
+    """Compare the recorded groups as the design requires, and list every subject's values."""
+    input:
+        **rules.measure_recordings.output,
+        design=rules.settle_design.output.design,
+    output:
+        statistics=directory("results/{study}/stages/statistics"),
+        measurements="results/{study}/measurements.parquet",
+    log:
+        "results/{study}/logs/analyse_assay.log",
+    priority: 10
+    conda:
+        ENVIRONMENT
+    params:
+        **job("analyse_assay", settings=lambda w: STUDIES[w.study].analysis.comparing),
+    shell:
+        RUN
+
+
+rule word_assay:
+    """Write the tables of statistics with their notes, the summary in sentences, and the workbook."""
     input:
         unpack(
             lambda w: (
@@ -40,43 +69,31 @@ rule analyse_light_dark:
                 else {}
             )
         ),
-        larvae="results/{study}/larvae.parquet",
-        metrics=rules.gather_plates.output.metrics,
-        wells="results/{study}/quality.parquet",
+        **rules.measure_recordings.output,
+        settled=rules.settle_design.output.design,
+        statistics=rules.analyse_assay.output.statistics,
+        quality="results/{study}/quality.parquet",
     output:
         **STATISTICS,
         workbook="results/{study}/assay.xlsx",
-        figures=report(
-            directory("results/{study}/figures/assay"),
-            patterns=["{name}.png"],
-            caption="../report/light-dark.rst",
-            category="Larvae",
-            subcategory="{study}",
-        ),
     log:
-        "results/{study}/logs/analyse_light_dark.log",
-    wildcard_constraints:
-        study=one_of(LARVAL),
+        "results/{study}/logs/word_assay.log",
+    priority: 10
     conda:
         ENVIRONMENT
     params:
-        **job(
-            "analyse_light_dark",
-            settings=lambda w: LARVAL[w.study].analysis,
-            style=CONFIG.figures,
-            simulated=lambda w: LARVAL[w.study].simulated,
-        ),
+        **job("word_assay", settings=lambda w: STUDIES[w.study].analysis.comparing),
     shell:
         RUN
 
 
 rule plot_assay:
-    """Draw each tank's values by group, the effects, time courses, latencies, tracks and occupancy maps."""
+    """Draw each subject's values by group, the effects, time courses and latencies, and where the fish swam."""
     input:
-        tracks=each_recording("results/{study}/tracks/{recording}.parquet"),
-        tanks=rules.measure_recordings.output.tanks,
-        comparisons=rules.analyse_assay.output.comparisons,
-        design=rules.analyse_assay.output.design,
+        unpack(lambda w: RECORDED(w) if w.study in SWIMMING else {}),
+        trials=rules.measure_recordings.output.trials,
+        design=rules.settle_design.output.design,
+        statistics=rules.analyse_assay.output.statistics,
     output:
         figures=report(
             directory("results/{study}/figures/assay"),
@@ -87,17 +104,10 @@ rule plot_assay:
         ),
     log:
         "results/{study}/logs/plot_assay.log",
-    wildcard_constraints:
-        study=one_of(SWIMMING),
     conda:
         ENVIRONMENT
     params:
-        **job(
-            "plot_assay",
-            sheet=lambda w: SWIMMING[w.study].labels,
-            settings=lambda w: SWIMMING[w.study].analysis,
-            style=CONFIG.figures,
-        ),
+        **job("plot_assay", settings=lambda w: STUDIES[w.study].analysis, style=CONFIG.figures),
     shell:
         RUN
 
@@ -105,7 +115,7 @@ rule plot_assay:
 rule compare_sweep:
     """Set the recorded groups beside the dose sweep: an ANOVA of dose by data type, Tukey's test and the figures."""
     input:
-        tanks=rules.measure_recordings.output.tanks,
+        tanks=rules.measure_recordings.output.trials,
         sweep="results/{study}/dose-sweep/trials.parquet",
         tracks="results/{study}/dose-sweep/tracks.parquet",
     output:
@@ -137,7 +147,8 @@ rule assay:
     """The measures, statistics, workbook and figures of the recorded fish or larvae. It fits no virtual fish."""
     input:
         expand(rules.analyse_assay.output, study=STUDIES),
-        expand(rules.plot_assay.output, study=SWIMMING),
+        expand(rules.word_assay.output, study=STUDIES),
+        expand(rules.plot_assay.output, study=STUDIES),
 
 
 rule analyse:

@@ -8,10 +8,11 @@ from finsilico.core.tracks import read_tracks
 from finsilico.papers.dose_sweep import social_trials, sweep_anova, sweep_tukey
 from finsilico.pipeline.jobs import run
 from finsilico.report.figures.social import social_plots, sweep_tracks
-from finsilico.report.figures.style import save
+from finsilico.report.figures.style import save, styled
 from finsilico.tables import read_notes, read_table, write_table
 
 
+@styled()
 def main(
     tanks: Path,
     sweep: Path,

@@ -1,21 +1,39 @@
+"""Measures every recorded fish and tank, or every usable well."""
+
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from finsilico.config.analysis import MeasureSettings
-from finsilico.core.tracks import read_scene
-from finsilico.measures.study import measure_files
+from finsilico.config.larvae import LarvalSettings
+from finsilico.core.activity import read_activity
+from finsilico.core.tracks import read_tracks
+from finsilico.measures.study import measure_plates, measure_tanks, write_measurements
 from finsilico.pipeline.jobs import run
 from finsilico.quality.study import copies
-from finsilico.tables import read_table, write_table
+from finsilico.stats.wells import usable_wells
+from finsilico.tables import read_table
 
 
 def main(
-    tracks: list[Path], quality: Path, settings: MeasureSettings, simulated: bool, fish: Path, tanks: Path
+    quality: Path,
+    settings: MeasureSettings,
+    schedules: dict[str, LarvalSettings],
+    simulated: bool,
+    fish: Path,
+    trials: Path,
+    tracks: Sequence[Path] = (),
+    activities: Sequence[Path] = (),
 ) -> None:
-    treated = {path.stem: scene.treated for path in tracks if (scene := read_scene(path))}
-    by_fish, by_tank = measure_files(tracks, "recorded", settings)
-    repeated = by_tank["recording"].isin(list(copies(read_table(quality))))
-    for table, path in ((by_fish, fish), (by_tank[~repeated], tanks)):
-        write_table(table, path, bin_length=settings.bin, simulated=simulated, treated=treated)
+    checks = read_table(quality)
+    if activities:
+        plates = ((path.stem, read) for path in activities if (read := read_activity(path)))
+        usable = set(usable_wells(checks)[["recording", "fish"]].itertuples(index=False, name=None))
+        measured = measure_plates(plates, {name: one.timeline for name, one in schedules.items()}, usable)
+    else:
+        tanks = ((path.stem, one) for path in tracks if (one := read_tracks(path)))
+        measured = measure_tanks(tanks, settings, copies=copies(checks))
+    write_measurements(replace(measured, simulated=simulated), fish, trials)
 
 
 if __name__ == "__main__":

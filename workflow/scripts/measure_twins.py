@@ -1,20 +1,28 @@
+"""Measures the twins, and puts them in one table with the recorded fish or larvae."""
+
+from collections.abc import Sequence
 from pathlib import Path
 
-import pandas as pd
-
 from finsilico.config.analysis import MeasureSettings
-from finsilico.measures.study import measure_files
+from finsilico.core.measurements import Metrics
+from finsilico.core.tracks import read_tracks
+from finsilico.measures.study import Measured, measure_tanks
 from finsilico.pipeline.jobs import run
-from finsilico.tables import read_notes, read_table, write_table
+from finsilico.tables import write_table
 
 
-def main(recorded: Path, published: list[Path], refined: list[Path], settings: MeasureSettings, metrics: Path) -> None:
-    tables = [read_table(recorded)]
+def main(
+    recorded: Path,
+    settings: MeasureSettings,
+    metrics: Path,
+    published: Sequence[Path] = (),
+    refined: Sequence[Path] = (),
+) -> None:
+    tables = [Metrics.read(recorded)]
     for source, paths in (("published", published), ("refined", refined)):
-        fish, _ = measure_files(paths, source, settings)
-        tables.append(fish)
-    simulated = read_notes(recorded)["simulated"]
-    write_table(pd.concat(tables, ignore_index=True), metrics, bin_length=settings.bin, simulated=simulated)
+        twins = ((path.stem, tracks) for path in paths if (tracks := read_tracks(path)))
+        tables.append(measure_tanks(twins, settings, source).by_fish)
+    write_table(Metrics.joined(tables), metrics, Measured.read(recorded))
 
 
 if __name__ == "__main__":

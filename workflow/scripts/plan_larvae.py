@@ -4,18 +4,21 @@ from pathlib import Path
 
 import pandas as pd
 
+from finsilico.classify.cohort import read_cohort
 from finsilico.config.figures import FigureSettings
 from finsilico.config.scenario import Scenario
+from finsilico.core.design import Design
 from finsilico.pipeline.jobs import run
 from finsilico.power.larvae import LarvalPilot, plan_larvae
 from finsilico.report.figures.power import detectable_plot, power_plot
-from finsilico.report.figures.style import save
-from finsilico.stats.cohort import read_cohort
+from finsilico.report.figures.style import save, styled
 from finsilico.tables import read_table, write_table, writing
 
 
+@styled()
 def main(
     larvae: Path,
+    design: Path,
     metrics: Path,
     quality: Path,
     name: str,
@@ -28,7 +31,10 @@ def main(
     **paths: Path,
 ) -> None:
     cohort = read_cohort(larvae)
-    pilot = LarvalPilot(name, simulated, cohort, cohort.measured(read_table(metrics)), read_table(quality))
+    values, same = read_table(metrics), ["age", "larva", "metric"]
+    rows = cohort.larvae.merge(values.loc[values["bin"].isna(), ["recording", "fish", "metric", "value"]])
+    rows = rows.assign(value=rows.groupby(same, dropna=False)["value"].transform("mean")).drop_duplicates(same)
+    pilot = LarvalPilot(name, simulated, cohort, Design.read(design), rows, read_table(quality))
     answers = [plan_larvae(pilot, label, scenario, seed) for label, scenario in scenarios.items()]
     tables = {table: pd.concat([getattr(one, table) for one in answers], ignore_index=True) for table in paths}
     for table, path in paths.items():

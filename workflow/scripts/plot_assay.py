@@ -1,33 +1,39 @@
-from itertools import chain
+"""Draws an assay's results and, for swimming fish, where they swam."""
+
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from finsilico.config.analysis import AnalysisSettings
-from finsilico.config.design import design_of
 from finsilico.config.figures import FigureSettings
-from finsilico.core.design import Labels
+from finsilico.core.design import Design
+from finsilico.measures.study import read_measurements
 from finsilico.pipeline.jobs import run
 from finsilico.report.figures.assay import assay_plots
 from finsilico.report.figures.places import place_plots
-from finsilico.report.figures.style import save
-from finsilico.stats.outcomes import outcomes
-from finsilico.tables import read_notes, read_table
+from finsilico.report.figures.style import Plot, save, styled
+from finsilico.stats.assay import Statistics
+from finsilico.stats.outcomes import assays
 
 
+@styled()
 def main(
-    tracks: list[Path],
-    tanks: Path,
-    comparisons: Path,
+    trials: Path,
     design: Path,
-    sheet: Labels,
+    statistics: Path,
     settings: AnalysisSettings,
     style: FigureSettings,
     figures: Path,
+    tracks: Sequence[Path] = (),
 ) -> None:
-    plan = design_of(sheet, settings)
-    found = outcomes(read_table(tanks), plan, settings)
-    results = assay_plots(found, read_table(comparisons), read_table(design), plan, settings)
-    places = place_plots(found[0], {path.stem: path for path in tracks}, plan, settings)
-    save(chain(results, places), figures, style, simulated=read_notes(tanks)["simulated"])
+    measured, tested = read_measurements(None, trials), Statistics.read(statistics)
+
+    def plots() -> Iterator[Plot]:
+        for assay in assays(measured, Design.read(design), settings):
+            yield from assay_plots(assay, measured, tested, settings.alpha)
+            if tracks and assay.primary:
+                yield from place_plots(assay.primary, {path.stem: path for path in tracks}, assay.design, settings)
+
+    save(plots(), figures, style, simulated=measured.simulated)
 
 
 if __name__ == "__main__":

@@ -7,10 +7,11 @@ from finsilico.config.figures import FigureSettings
 from finsilico.papers.gao import read_published
 from finsilico.pipeline.jobs import run
 from finsilico.report.figures import larval_accuracy as draw
-from finsilico.report.figures.style import save
+from finsilico.report.figures.style import save, styled
 from finsilico.tables import read_table
 
 
+@styled()
 def main(
     accuracy: Path,
     confusion: Path,

@@ -9,10 +9,11 @@ from finsilico.papers.parameters import ParameterStatistics
 from finsilico.pipeline.jobs import run
 from finsilico.report.figures.parameters import parameter_plots
 from finsilico.report.figures.series import twin_series
-from finsilico.report.figures.style import save
+from finsilico.report.figures.style import save, styled
 from finsilico.tables import read_table
 
 
+@styled()
 def main(
     published: Sequence[Path],
     sheet: dict[str, dict[str, str]],

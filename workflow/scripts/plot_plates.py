@@ -2,15 +2,16 @@
 
 from pathlib import Path
 
+from finsilico.classify.cohort import read_cohort
 from finsilico.config.figures import FigureSettings
 from finsilico.config.larvae import LarvalSettings
 from finsilico.pipeline.jobs import run
 from finsilico.report.figures.larval_activity import activity_plots, heat_maps
-from finsilico.report.figures.style import save
-from finsilico.stats.cohort import read_cohort
+from finsilico.report.figures.style import save, styled
 from finsilico.tables import read_table
 
 
+@styled()
 def main(
     activities: list[Path],
     quality: Path,

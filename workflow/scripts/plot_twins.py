@@ -4,10 +4,11 @@ from finsilico.config.figures import FigureSettings
 from finsilico.fitting.twins import read_with_twins
 from finsilico.pipeline.jobs import run
 from finsilico.report.figures.likeness import likeness_plots
-from finsilico.report.figures.style import save
+from finsilico.report.figures.style import save, styled
 from finsilico.tables import read_table
 
 
+@styled()
 def main(
     tracks: list[Path],
     published: list[Path],

@@ -4,12 +4,13 @@ from finsilico.config.figures import FigureSettings
 from finsilico.pipeline.jobs import run
 from finsilico.report.figures.experiment import arms_plot
 from finsilico.report.figures.power import power_plots
-from finsilico.report.figures.style import save
+from finsilico.report.figures.style import save, styled
 from finsilico.report.text.answer import summary
 from finsilico.tables import writing
 from finsilico.virtual.results import read_blocks
 
 
+@styled()
 def main(blocks: list[Path], style: FigureSettings, figures: Path, answer: Path | None = None, **tables: Path) -> None:
     outcome = read_blocks(blocks)
     outcome.write(**tables)

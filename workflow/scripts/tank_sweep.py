@@ -3,12 +3,13 @@ from pathlib import Path
 from finsilico.config.figures import FigureSettings
 from finsilico.papers import tank_sweep
 from finsilico.pipeline.jobs import run
-from finsilico.report.figures.style import save
+from finsilico.report.figures.style import save, styled
 from finsilico.report.figures.tank_sweep import by_surface, by_width
 from finsilico.tables import write_table
 from finsilico.virtual.results import read_blocks
 
 
+@styled()
 def main(
     blocks: list[Path], style: FigureSettings, speeds: Path, regressions: Path, figures: Path, **tables: Path
 ) -> None:

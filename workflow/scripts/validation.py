@@ -6,13 +6,14 @@ from finsilico.core.tracks import read_tracks
 from finsilico.errors import InputError
 from finsilico.papers.validation import validate
 from finsilico.pipeline.jobs import run
-from finsilico.report.figures.style import save
+from finsilico.report.figures.style import save, styled
 from finsilico.report.figures.validation import validation_plots
 from finsilico.tables import write_table
 from finsilico.virtual.engine import Source
 from finsilico.virtual.pilot import Pilot
 
 
+@styled()
 def main(
     scenarios: dict[int, Swept], pilot: Pilot, seed: int, style: FigureSettings, optional: bool,
     tracks: list[Path], trials: Path, arms: Path, notes: Path, comparison: Path, figures: Path, **files: Path,

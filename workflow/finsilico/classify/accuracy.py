@@ -13,7 +13,10 @@ from finsilico.classify.interpretation import importance, learning_curve, predic
 from finsilico.classify.problems import Problem
 from finsilico.classify.validation import Validation, validate
 from finsilico.config.larvae import CrossValidationSettings
-from finsilico.stats.places import confounded_with_place
+from finsilico.report.text.findings import sentence
+from finsilico.report.text.statistics import STATISTICS
+from finsilico.stats.design import confounding
+from finsilico.stats.findings import OfDesign
 from finsilico.tables import typed_table
 
 _PROBLEM = {"age": "float64", "problem": "str", "window": "float64", "classifier": "str"}
@@ -63,13 +66,14 @@ def _solve(
     problem: Problem, factor: str, settings: CrossValidationSettings, seed: int
 ) -> list[tuple[str, pd.DataFrame]]:
     """Pieces of the tables, each with its table's name."""
-    design = confounded_with_place(problem.labelled, "group", factor)
-    warnings = [f"Caution: {note}" for note in design["note"]]
+    places = problem.labelled.rename(columns={"group": factor, "row": "plate row", "column": "plate column"})
+    design = confounding(places, factor, ["plate", "plate row", "plate column"])
+    warnings = [f"Caution: {note}" for note in (sentence(one, STATISTICS) for one in design)]
     parts = list(_scores(problem, warnings, settings, seed))
     if not problem.obstacle:
         parts += _insights(problem, warnings, settings, seed)
     identity: dict[str, object] = {"age": problem.age, "problem": problem.name, "window": problem.window}
-    identity["confounded"] = (design["status"] == "confounded").any()
+    identity["confounded"] = any(one.kind is OfDesign.CONFOUNDED for one in design)
     return [(name, typed_table(table.assign(**identity), COLUMNS[name])) for name, table in parts]
 
 

@@ -8,9 +8,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from finsilico.classify.cohort import Cohort
 from finsilico.classify.profile import LEVEL
 from finsilico.classify.validation import Sample
-from finsilico.stats.cohort import Cohort
 
 FEWEST_PER_GROUP = 6
 
@@ -53,7 +53,7 @@ class Problem:
 def problems(cohort: Cohort, features: pd.DataFrame, windows: tuple[float, ...]) -> Iterator[Problem]:
     for age, wells in cohort.by_age():
         larvae = wells.drop_duplicates("larva").set_index("larva")
-        larvae = larvae[["recording", "fish", "plate", "row", "column"]].assign(group=larvae[cohort.classify])
+        larvae = larvae[["recording", "fish", "plate", "row", "column"]].assign(group=larvae[cohort.factor])
         values = features.merge(wells[["recording", "fish", "larva"]])
         present = [group for group in cohort.groups if (larvae["group"] == group).any()]
         for window in windows:

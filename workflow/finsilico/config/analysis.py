@@ -70,9 +70,14 @@ class MeasureSettings(Settings):
 
 class ComparisonSettings(Settings):
     factors: Listed[Text] | None = None
-    """The sheet's columns to compare, the main one first. If absent, they are chosen from the sheet."""
+    """The sheet's columns to compare, the main one first. `drug + dose` makes one factor of two columns. If absent,
+    the columns that are plainly treatments."""
+    subject: Listed[Text] | None = None
+    """The columns that together name one animal, or one group of animals; `recording` if none was recorded twice. If
+    absent, the column `subject`, or one that plainly holds the animals' ids."""
     control: Text | None = None
-    """The main factor's control level. If absent: a level named like a control, or else the lowest or first."""
+    """The main factor's control level. If absent: the one level that is named like a control or is a dose of 0.
+    With none, all pairs are compared."""
     blocks: Listed[Text] | None = None
     """Columns to adjust for, such as day, sex or home tank. If absent, the columns that have such names."""
     primary: Text | None = None

@@ -12,7 +12,7 @@ from finsilico.config.fitting import CalibrationSettings, KinematicsSettings
 from finsilico.config.larvae import LarvalSettings
 from finsilico.config.recording import Recording, RecordingFile, TrackingSettings
 from finsilico.config.twins import Method, TwinSettings
-from finsilico.core.design import Design, Labels
+from finsilico.core.design import Design, Labels, Role
 
 FORMAT_VERSION = 1
 
@@ -81,11 +81,20 @@ class LarvalFile(_Larval):
 
 
 class _Loaded(Settings):
-    """`labels` gives each recording's level of each factor, as text; an empty cell is an empty text."""
+    """`labels` gives each recording's level of each factor, as text; an empty cell is an empty text.
+
+    `setting_columns` are the sheet's other columns, which say how the recordings are read.
+    """
 
     path: Path
     sheet: Path
     labels: Labels
+    setting_columns: tuple[str, ...] = ()
+
+    @property
+    def roles(self) -> dict[str, Role]:
+        """Return the roles that columns have whatever the design."""
+        return dict.fromkeys(self.setting_columns, Role.SETTING)
 
 
 class SwimmingStudy(_Swimming, _Loaded):
@@ -94,7 +103,7 @@ class SwimmingStudy(_Swimming, _Loaded):
     @property
     def design(self) -> Design:
         """Work out the design from the sheet and the keys of `analysis`."""
-        return design_of(self.labels, self.analysis.comparing)
+        return design_of(self.labels, self.analysis.comparing, self.roles)
 
     @property
     def refined(self) -> list[str]:

@@ -2,12 +2,16 @@
 
 from collections.abc import Collection
 from enum import StrEnum, auto
-from typing import Self
+from pathlib import Path
+from typing import Self, TypeVar
 
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
+from finsilico.tables import writing
+
 Labels = dict[str, dict[str, str]]  # trial -> column of the sheet or plate map -> cell
+Names = TypeVar("Names", str, pd.Series)
 
 FEWEST = 3  # units in a group, below which its spread is too poorly known for a test
 
@@ -16,28 +20,31 @@ TRIAL, SUBJECT, UNIT, GROUP = (f"{name} of the design" for name in ("trial", "su
 
 
 class Role(StrEnum):
-    """What a column of the sheet is for. A setting says how a recording is read; each stratum is analysed by itself."""
+    """What a column of the sheet or of a plate map is for."""
 
-    SETTING = auto()
+    SETTING = auto()  # says how a recording is read
     SUBJECT = auto()
     FACTOR = auto()
     BLOCK = auto()
-    STRATUM = auto()
+    STRATUM = auto()  # each of its levels is analysed by itself
+    PLACE = auto()  # where a well lies, which is only checked for confounding
+    IMPLIED = auto()  # follows from the factors, or is a part of one
+    POOLED = auto()  # not used, although it looks like a treatment and varies within the groups
     UNUSED = auto()
 
 
-def trial_name(recording: str, well: str | None = None) -> str:
+def trial_name(recording: Names, well: Names | None = None) -> Names:
     """Name one trial: a tank's recording, or one well of a plate's. No recording's own name has a slash."""
-    return f"{recording}/{well}" if well else recording
+    return recording if well is None else recording + "/" + well
 
 
 class Design(BaseModel):
     """A trial is one recording of one subject, and a subject is one animal or one group that always swims together.
 
-    `trials` gives each trial's level of every factor, block and stratum, empty where the sheet has none. `subjects`
-    names the subject of each trial that is not one of its own. `levels` lists each factor's levels, the main factor
-    first. A factor in `controls` is compared with its first level, and any other in all pairs. `roles` has every column
-    of the sheet, and `stated` those keys of `analysis` that the study file gave.
+    `trials` gives each trial's cell in every column, empty where the sheet has none. `subjects` names the subject of
+    each trial that is not one of its own. `levels` lists each factor's levels, the main factor first. A factor in
+    `controls` is compared with that level, which is its first, and any other in all pairs. `roles` has every column,
+    and `stated` those keys of `analysis` that the study file gave.
     """
 
     model_config = ConfigDict(frozen=True)
@@ -50,6 +57,16 @@ class Design(BaseModel):
     roles: dict[str, Role] = {}
     stated: tuple[str, ...] = ()
 
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """Read what `write` wrote."""
+        return cls.model_validate_json(path.read_bytes())
+
+    def write(self, path: Path) -> None:
+        """Write the design as JSON."""
+        with writing(path) as partial:
+            partial.write_text(self.model_dump_json(), encoding="utf-8")
+
     @property
     def factors(self) -> tuple[str, ...]:
         """Return the factors, the main one first."""
@@ -59,6 +76,10 @@ class Design(BaseModel):
     def factor(self) -> str | None:
         """Return the main factor, if there is any."""
         return next(iter(self.levels), None)
+
+    def columns(self, role: Role) -> tuple[str, ...]:
+        """Return the columns that have this role."""
+        return tuple(name for name in self.roles if self.roles[name] is role)
 
     def subject_of(self, trial: str) -> str:
         """Return the subject of a trial."""
@@ -80,7 +101,8 @@ class Design(BaseModel):
             for group, trials in self.groups.items()
             for trial in trials
         ]
-        return pd.DataFrame(rows, columns=[TRIAL, SUBJECT, GROUP, *self.factors, *self.blocks], dtype="str")
+        columns = [TRIAL, SUBJECT, GROUP, *self.factors, *self.blocks, *self.columns(Role.PLACE)]
+        return pd.DataFrame(rows, columns=columns, dtype="str")
 
     @property
     def within(self) -> tuple[str, ...]:
@@ -109,7 +131,7 @@ class Design(BaseModel):
         return min(found, key=lambda block: table[block].nunique(), default=None)
 
     def table(self) -> pd.DataFrame:
-        """Return a row for each trial in a group, in the groups' order: the four columns above, factors and blocks."""
+        """Return each grouped trial's subject, unit, group, factors, blocks and places, in the groups' order."""
         table = self._table()
         return table.assign(**{UNIT: table[self.nested or SUBJECT]})
 
@@ -121,7 +143,7 @@ class Design(BaseModel):
 
     def strata(self) -> dict[str, Self]:
         """Return the design at each level of the stratum, which for larvae is their age; or else itself, under ""."""
-        column = next((name for name, role in self.roles.items() if role is Role.STRATUM), "")
+        column = next(iter(self.columns(Role.STRATUM)), "")
         trials: dict[str, set[str]] = {}
         for trial, row in self.trials.items():
             trials.setdefault(row.get(column, ""), set()).add(trial)

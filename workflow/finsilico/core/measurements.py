@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from finsilico.core.design import TRIAL, trial_name
+from finsilico.core.design import TRIAL, Design, trial_name
 from finsilico.core.measure import Measure
 from finsilico.tables import Table
+
+TRACKED = "tracked_time"  # the measure by which totals are made comparable
 
 
 class _Values(Table):
@@ -53,9 +55,24 @@ class TrialValues(TankValues, _Origin):
     well: str | None
 
 
+class SubjectValues(Table):
+    """A study's measurements.parquet: each fish's or well's values over a whole recording.
+
+    `fish` is null for a measure of the group, and `phase` where the sheet has no such column.
+    """
+
+    recording: str
+    subject: str
+    fish: str | None
+    phase: str | None
+    metric: str
+    value: float
+    censored: bool
+
+
 @dataclass(frozen=True)
 class Measurements:
-    """`measures` has those that could be measured, in the order in which they are shown.
+    """`measures` has all of this kind of study, in the order in which they are shown. `usual` is the default primary.
 
     Bins last `bin_length` seconds; without one they are the cycles of a light schedule. `treated` has the ids of each
     recording's treated fish.
@@ -64,6 +81,7 @@ class Measurements:
     by_fish: Metrics
     by_trial: TrialValues
     measures: Mapping[str, Measure]
+    usual: str | None
     bin_length: float | None
     treated: Mapping[str, tuple[str, ...]]
     simulated: bool = False
@@ -71,9 +89,28 @@ class Measurements:
     @property
     def in_wells(self) -> bool:
         """Say whether the subjects are larvae in wells."""
-        return bool(self.by_trial["well"].notna().any())
+        return self.bin_length is None
 
-    def with_trials(self) -> pd.DataFrame:
+    @property
+    def testable(self) -> list[str]:
+        """Return the names of the measures that have values and a test."""
+        measured = set(self.by_trial["metric"].unique())
+        return [name for name, measure in self.measures.items() if measure.test and name in measured]
+
+    def _trials(self, rows: pd.DataFrame, wells: str) -> pd.Series:
+        return trial_name(rows["recording"], rows[wells] if self.in_wells else None)
+
+    def with_trials(self) -> TrialValues:
         """Return `by_trial` with each row's `TRIAL`, by which a design knows it."""
-        names = map(trial_name, self.by_trial["recording"].tolist(), self.by_trial["well"].fillna("").tolist())
-        return self.by_trial.assign(**{TRIAL: pd.array(list(names), dtype="str")})
+        return self.by_trial.assign(**{TRIAL: self._trials(self.by_trial, "well")})
+
+    def by_subject(self, design: Design) -> SubjectValues:
+        """Return the values over whole recordings, with the subject and phase that the design gives each."""
+        rows = self.by_fish[
+            self.by_fish["bin"].isna() & self.by_fish["recording"].isin(self.by_trial["recording"].unique())
+        ]
+        trials, phase = self._trials(rows, "fish"), next((one for one in design.roles if one.casefold() == "phase"), "")
+        phases = {trial: row.get(phase) or None for trial, row in design.trials.items()}
+        return SubjectValues.of(
+            rows.assign(subject=trials.map(design.subject_of), phase=trials.map(phases)).reset_index(drop=True)
+        )

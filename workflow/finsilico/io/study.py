@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from finsilico.config.design import likeliest_design
 from finsilico.config.document import Problems, did_you_mean, problems_of, read_document, validated
 from finsilico.config.recording import Recording
 from finsilico.config.study import FORMAT_VERSION, LarvalFile, LarvalStudy, Plate, Study, SwimmingFile, SwimmingStudy
@@ -110,7 +111,7 @@ def _references(study: Study) -> Iterator[str]:
     """Problems with keys that name something in the sheet."""
     if isinstance(study, SwimmingStudy):  # the factors of a larval study are in its plate maps
         try:
-            _ = study.design
+            likeliest_design(study.labels, study.analysis.comparing)
         except InputError as error:
             yield str(error).rstrip(".")
         for name in (name for name in study.twins.refine or () if name not in study.labels):
@@ -136,7 +137,7 @@ def survey_study(path: Path) -> tuple[Study | None, list[str]]:
     sheet, generated = _place(path.parent, document["recordings"]), bool(document.get("generator"))
     folder = Path("results", str(document.get("name")), "simulated") if generated else sheet.parent
     recordings: dict[str, Recording | Plate] = {}
-    design = {}
+    labels, setting_columns = {}, dict[str, None]()
     for row in _rows(path, sheet, larval, problems):
         where = f"{sheet}, row {row.number}"
         found = (_generated_problems if generated else _file_problems)(row, sheet.parent)
@@ -144,14 +145,16 @@ def survey_study(path: Path) -> tuple[Study | None, list[str]]:
         try:
             if settings:
                 recording = _recording(row, settings, folder, where)
-                design[recording.name] = row.factors
+                labels[recording.name] = row.factors
+                setting_columns |= dict.fromkeys(row.keys)
                 recordings |= {} if faults else {recording.name: recording}
         except InputError as error:
             faults += problems_of(error)
         problems += faults
-    if settings is None or not design:
+    if settings is None or not labels:
         return None, problems
-    loaded = dict(settings) | {"path": path, "sheet": sheet, "recordings": recordings, "labels": design}
+    loaded = dict(settings) | {"path": path, "sheet": sheet, "recordings": recordings, "labels": labels}
+    loaded["setting_columns"] = tuple(name for name in setting_columns if name not in ("recording", "file"))
     study = LarvalStudy(**loaded) if larval else SwimmingStudy(**loaded)
     return study, problems + [f"{path}: {problem}." for problem in _references(study)]
 

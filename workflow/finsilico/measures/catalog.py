@@ -7,9 +7,11 @@ import numpy as np
 
 from finsilico.config.analysis import MeasureSettings
 from finsilico.core.measure import Measure, ParameterChange
+from finsilico.core.measurements import TRACKED
 from finsilico.core.tracks import Scene
 from finsilico.errors import InputError
 from finsilico.measures import series
+from finsilico.measures.activity import light_dark
 
 Changes = tuple[ParameterChange, ...]
 
@@ -116,7 +118,7 @@ MEASURES = (
             applies=_is_group, changed_by=APART),
     Measure("shoal_area", "cm²", series.shoal_area, meaning="Area of the group's convex hull in x and y",
             applies=_is_shoal, changed_by=APART),
-    Measure("tracked_time", "s", lambda m: np.where(m.lost, series.UNKNOWN, m.step), meaning="Time in view",
+    Measure(TRACKED, "s", lambda m: np.where(m.lost, series.UNKNOWN, m.step), meaning="Time in view",
             summary="total", test=None),
 )
 # fmt: on
@@ -129,10 +131,17 @@ def catalog(settings: MeasureSettings | None = None) -> dict[str, Measure]:
     return {measure.name: measure for measure in (*MEASURES, *named)}
 
 
+def measure_named(name: str) -> Measure:
+    """Return any measure of tracks or activity, also that of a zone whose settings are not at hand."""
+    zone = name.rpartition("_")[0]
+    return ({measure.name: measure for measure in _zone(zone, meaning=f"the zone {zone}")} | light_dark() | catalog())[
+        name
+    ]
+
+
 def label_of(name: str) -> str:
-    """Return a measure's name with its unit, also for that of a zone whose settings are not at hand."""
-    zoned = {measure.name: measure for measure in _zone(name.rpartition("_")[0], meaning="")}
-    return (zoned | catalog())[name].label
+    """Return a measure's name with its unit."""
+    return measure_named(name).label
 
 
 def find_measure(name: str, measures: Mapping[str, Measure]) -> Measure:

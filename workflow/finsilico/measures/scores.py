@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,13 +11,11 @@ import pandas as pd
 from finsilico.config.analysis import MeasureSettings
 from finsilico.core.arenas import Points
 from finsilico.core.measure import Measure
+from finsilico.core.measurements import FishValues, TankValues
 from finsilico.core.tracks import SAMPLE_STEP, Scene, Tracks
 from finsilico.measures.catalog import select
 from finsilico.measures.motion import Motion
 
-VALUE_COLUMNS = {"bin": "Int32", "metric": "str", "value": "float64", "censored": "bool"}
-FISH_COLUMNS = {"replicate": "int32", "fish": "str", **VALUE_COLUMNS}
-TANK_COLUMNS = {"replicate": "int32", "subjects": "str", **VALUE_COLUMNS}
 SLIVER = 0.1  # a last bin shorter than this share of the others joins the one before it
 
 
@@ -34,10 +33,11 @@ class Score:
 
     @property
     def of_group(self) -> bool:
+        """Say whether the measure is one of the group as a whole."""
         return self.values.ndim == 2
 
     def pooled(self, fish: np.ndarray) -> tuple[Points, np.ndarray]:
-        """The mean of the `fish` as [tank, span]; for a latency, that of the median fish, which can be censored."""
+        """Return the `fish`'s mean as [tank, span]; for a latency, that of the median fish, which can be censored."""
         values, censored = self.values[:, fish], self.censored[:, fish]
         seen = (~np.isnan(values)).sum(axis=1)
         if self.measure.summary != "latency":
@@ -47,7 +47,7 @@ class Score:
         return np.take_along_axis(values, median, axis=1)[:, 0], np.take_along_axis(censored, median, axis=1)[:, 0]
 
     def per_tank(self) -> Iterator[tuple[str, Points, np.ndarray]]:
-        """The subjects (all, or treated and untreated), with their values and censoring as [tank, span]."""
+        """Yield the subjects (all, or treated and untreated), with their values and censoring as [tank, span]."""
         treated = self.scene.is_treated
         if self.of_group:
             yield "all", self.values, self.censored
@@ -79,7 +79,7 @@ def _summarise(series: Points, measure: Measure) -> tuple[Points, np.ndarray]:
 def score(
     tracks: Tracks, settings: MeasureSettings | None = None, names: Iterable[str] | None = None, *, bins: bool = False
 ) -> list[Score]:
-    """The measures with these `names`, or all that apply; with `bins`, in each time bin as well."""
+    """Take the measures with these `names`, or all that apply; with `bins`, in each time bin as well."""
     settings = settings or MeasureSettings()
     motion = Motion(tracks, settings)
     spans = [slice(None), *(_bins(motion.steps.shape[-1], settings.bin) if bins else ())]
@@ -91,23 +91,22 @@ def score(
     return scores
 
 
-def _table(parts: Sequence[tuple[str | None, str, Points, np.ndarray]], columns: dict[str, str]) -> pd.DataFrame:
-    """`parts` holds who was measured, the metric, and its values and censoring as [tank, span]."""
+def _cells(parts: Sequence[tuple[str | None, str, Points, np.ndarray]]) -> tuple[Any, ...]:
+    """Return the columns of a table whose `parts` hold who was measured, the metric, and its values and censoring."""
     who, metrics, values, censored = zip(*parts, strict=True)
     part, tank, span = np.indices(np.shape(values)).reshape(3, -1)
-    cells = (
-        tank,
+    return (
+        tank.astype(np.int32),
         pd.array(who, dtype="str").take(part),
-        pd.arrays.IntegerArray(span - 1, span == 0),
+        pd.arrays.IntegerArray((span - 1).astype(np.int32), span == 0),
         pd.array(metrics, dtype="str").take(part),
         np.ravel(values),
         np.ravel(censored),
     )
-    return pd.DataFrame(dict(zip(columns, cells, strict=True))).astype(columns)
 
 
-def by_fish(scores: Iterable[Score]) -> pd.DataFrame:
-    """The long table, in which `fish` is null for the group and `bin` (from 0) for the whole trial."""
+def by_fish(scores: Iterable[Score]) -> FishValues:
+    """Return the scores of each fish and of the group as a long table."""
     parts: list[tuple[str | None, str, Points, np.ndarray]] = []
     for one in scores:
         if one.of_group:
@@ -115,10 +114,10 @@ def by_fish(scores: Iterable[Score]) -> pd.DataFrame:
             continue
         for at, fish in enumerate(one.scene.fish):
             parts.append((fish, one.measure.name, one.values[:, at], one.censored[:, at]))
-    return _table(parts, FISH_COLUMNS)
+    return FishValues.of(dict(zip(FishValues.declared(), _cells(parts), strict=True)))
 
 
-def by_tank(scores: Iterable[Score]) -> pd.DataFrame:
-    """One value for each tank, which is the unit of every test. Treated and untreated tank mates are kept apart."""
+def by_tank(scores: Iterable[Score]) -> TankValues:
+    """Return one value for each tank, which is what gets tested. Treated and untreated tank mates are kept apart."""
     parts = [(who, one.measure.name, values, censored) for one in scores for who, values, censored in one.per_tank()]
-    return _table(parts, TANK_COLUMNS)
+    return TankValues.of(dict(zip(TankValues.declared(), _cells(parts), strict=True)))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from finsilico.config.design import amounts
 from finsilico.config.experiment import Swept
+from finsilico.config.levels import amounts
 from finsilico.config.study import SwimmingStudy
 from finsilico.core.design import Design
 from finsilico.io.checksums import matches

@@ -4,7 +4,9 @@ import pandas as pd
 
 from finsilico.core.design import Design
 from finsilico.measures.catalog import MEASURES
-from finsilico.stats.anova import ANOVA_COLUMNS, TUKEY_COLUMNS, anova, tukey
+from finsilico.report.text.findings import worded
+from finsilico.report.text.statistics import STATISTICS
+from finsilico.stats.anova import Pairs, Terms, anova, tukey
 from finsilico.tables import typed_table
 
 DATA_TYPE = "data type"
@@ -31,9 +33,12 @@ def sweep_anova(trials: pd.DataFrame, factor: str) -> pd.DataFrame:
         for source in sorted(set(rows["source"]) - {"recorded"}):
             both = rows[rows["source"].isin(["recorded", source])]
             table = pd.DataFrame({factor: both["level"], DATA_TYPE: both["source"], "value": both["value"]})
-            found = anova(table, [factor, DATA_TYPE])
+            found = worded(anova(table, [factor, DATA_TYPE]), STATISTICS)
             parts.append(found.assign(metric=metric, source=source, note=(found["note"] + " " + CAVEAT).str.strip()))
-    return typed_table(pd.concat(parts) if parts else [], {"metric": "str", "source": "str"} | ANOVA_COLUMNS)
+    return pd.concat(
+        [typed_table([], {"metric": "str", "source": "str"}).join(worded(Terms.of(), STATISTICS)), *parts],
+        ignore_index=True,
+    )
 
 
 def sweep_tukey(trials: pd.DataFrame, levels: tuple[str, ...], alpha: float) -> pd.DataFrame:
@@ -45,5 +50,5 @@ def sweep_tukey(trials: pd.DataFrame, levels: tuple[str, ...], alpha: float) -> 
     ):
         for (metric, place), rows in trials.groupby(["metric", within], sort=False):
             parts.append(tukey(rows, among, order, alpha).assign(metric=metric, among=among, within=place))
-    columns = {"metric": "str", "among": "str", "within": "str"} | TUKEY_COLUMNS
-    return typed_table(pd.concat(parts) if parts else [], columns)
+    columns = {"metric": "str", "among": "str", "within": "str"}
+    return worded(pd.concat([typed_table([], columns).join(Pairs.of()), *parts], ignore_index=True), STATISTICS)

@@ -8,8 +8,10 @@ from finsilico.core.design import Design
 from finsilico.core.tracks import Scene
 from finsilico.fitting.catalogue import Catalogue
 from finsilico.models.parameters import GAINS, PARAMETERS
-from finsilico.stats.anova import ANOVA_COLUMNS, TUKEY_COLUMNS, anova, tukey
-from finsilico.tables import typed_table
+from finsilico.report.text.findings import worded
+from finsilico.report.text.statistics import STATISTICS
+from finsilico.stats.anova import Pairs, Terms, anova, tukey
+from finsilico.tables import Table, typed_table
 
 OWN = ("ok", "at a bound", "fixed")
 KEYS = ["parameter", "subjects"]
@@ -92,7 +94,10 @@ def parameter_statistics(values: pd.DataFrame, plan: Design, alpha: float = 0.05
             tests.append(_anova(trials, plan, factors).assign(parameter=parameter, subjects=subjects))
             pairs.append(_tukey(trials, levels_of(plan), factors, alpha).assign(parameter=parameter, subjects=subjects))
 
-    def stacked(tables: list[pd.DataFrame], columns: dict[str, str]) -> pd.DataFrame:
-        return pd.concat([typed_table([], dict.fromkeys(KEYS, "str") | columns), *tables], ignore_index=True)
+    def stacked(tables: list[pd.DataFrame], kind: type[Table]) -> pd.DataFrame:
+        return worded(
+            pd.concat([typed_table([], dict.fromkeys(KEYS, "str")).join(kind.of()), *tables], ignore_index=True),
+            STATISTICS,
+        )
 
-    return ParameterStatistics(values, _summary(values), stacked(tests, ANOVA_COLUMNS), stacked(pairs, TUKEY_COLUMNS))
+    return ParameterStatistics(values, _summary(values), stacked(tests, Terms), stacked(pairs, Pairs))

@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import PurePosixPath
 
-from finsilico.config.design import amounts
+from finsilico.config.levels import amounts
 from finsilico.config.study import SwimmingStudy
 from finsilico.core.shipped import ROOT
 from finsilico.io.sheet import SheetRow, read_sheet

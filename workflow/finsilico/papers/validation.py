@@ -6,8 +6,10 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from finsilico.config.experiment import Swept
+from finsilico.core.measurements import TrialValues
 from finsilico.errors import InputError
-from finsilico.measures.scores import TANK_COLUMNS
+from finsilico.report.text.findings import sentences
+from finsilico.report.text.statistics import STATISTICS
 from finsilico.stats.compare import kruskal
 from finsilico.tables import read_table, typed_table
 from finsilico.virtual.engine import Source, attempt_scenarios
@@ -36,7 +38,7 @@ def _against(virtual: pd.DataFrame, recorded: pd.DataFrame) -> dict[str, object]
     both = pd.concat([recorded.assign(source="recorded"), virtual.assign(source="virtual")])
     (test,) = kruskal(both, "source", ["recorded", "virtual"]).to_dict("records")
     found = {key: test[key] for key in ("difference", "low", "high", "statistic", "p")}
-    note = test["note"] or (NOT_AGREEMENT if test["p"] >= 0.05 else "")
+    note = sentences(test["findings"], STATISTICS) or (NOT_AGREEMENT if test["p"] >= 0.05 else "")
     return found | {"recorded": recorded["value"].mean(), "n_recorded": len(recorded), "note": note}
 
 
@@ -72,5 +74,5 @@ def validate(
     outcome = attempt_scenarios(filmed, source, seed)
     if any(tracks.scene.dimensions != 3 for tracks in outcome.tracks.values()):
         raise InputError("`paper: validation` needs fish that swim in 3D.")
-    recorded = read_table(source.recorded) if source.recorded else typed_table([], {"recording": "str"} | TANK_COLUMNS)
+    recorded = read_table(source.recorded) if source.recorded else TrialValues.of()
     return outcome, recorded, typed_table(list(_rows(outcome, recorded)), COLUMNS)

@@ -2,13 +2,15 @@
 
 import pandas as pd
 
+from finsilico.classify.cohort import cohort_of
 from finsilico.config.study import LarvalStudy
 from finsilico.errors import InputError
 from finsilico.io.cells import key
 from finsilico.io.registry import matching_files
 from finsilico.measures.activity import light_dark
 from finsilico.quality.plates import read_recording
-from finsilico.stats.cohort import gather
+from finsilico.quality.wells import check_comparable
+from finsilico.stats.wells import design_of_wells
 
 
 def check_plates(study: LarvalStudy) -> tuple[pd.DataFrame, list[str]]:
@@ -20,7 +22,9 @@ def check_plates(study: LarvalStudy) -> tuple[pd.DataFrame, list[str]]:
     quality = pd.concat([recording.quality for recording in checked], ignore_index=True)
     levels = pd.concat([recording.levels for recording in checked], ignore_index=True)
     try:
-        gather(quality, levels, study.labels, study.classify, study.analysis.comparing)
+        check_comparable(quality)
+        design = design_of_wells(quality, levels, study.labels, study.roles, study.classify, study.analysis.comparing)
+        cohort_of(quality, design, study.classify)
     except InputError as error:
         return quality, [str(error)]
     if (primary := study.analysis.primary) and key(primary) not in light_dark():

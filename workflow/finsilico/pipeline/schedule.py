@@ -6,10 +6,9 @@ from math import ceil
 from pathlib import Path
 from typing import Any
 
-from finsilico.config.design import amounts
 from finsilico.config.document import Problems
 from finsilico.config.experiment import POPULATIONS, Experiment, Swept, load_experiment
-from finsilico.config.levels import find_factor, weighted_levels
+from finsilico.config.levels import amounts, find_factor, weighted_levels
 from finsilico.config.scenario import Scenario
 from finsilico.config.study import SwimmingStudy
 from finsilico.core.shipped import ROOT

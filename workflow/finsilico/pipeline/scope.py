@@ -8,8 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from finsilico.config.columns import UnsettledDesign
 from finsilico.config.document import Problems, problems_of, read_document, validated
 from finsilico.config.experiment import Experiment, load_experiment
+from finsilico.config.larvae import LarvalSettings
 from finsilico.config.recording import RecordingFile
 from finsilico.config.run import Config
 from finsilico.config.study import LarvalStudy, Study, SwimmingStudy
@@ -69,6 +71,11 @@ class Run:
         found = (Path(path).stat() for paths in recording_files(row).values() for path in paths)
         return " ".join(f"{status.st_size}@{status.st_mtime_ns}" for status in found)
 
+    def light_schedules(self, wildcards: Any) -> dict[str, LarvalSettings]:
+        """Return the light switches of each recording of the job's study, if that is of larvae."""
+        study = self.larval.get(wildcards.study)
+        return {name: row.schedule for name, row in study.recordings.items()} if study else {}
+
     def each_recording(self, pattern: str) -> Callable[[Any], list[str]]:
         """An input function that fills `pattern` in for every recording of the job's study."""
         return lambda wildcards: [
@@ -105,6 +112,15 @@ def _load_each(load: Callable[[Path], T], paths: Iterable[Path], problems: list[
     return loaded
 
 
+def design_problems(study: Study) -> list[str]:
+    """Return the line to add, if the sheet does not settle the design. That of larvae waits for their plate maps."""
+    try:
+        _ = isinstance(study, SwimmingStudy) and study.design
+    except UnsettledDesign as doubt:
+        return [f"{study.path}: {doubt}"]
+    return []
+
+
 def _with_method(study: Study, config: Config) -> Study:
     overridden = config.method and isinstance(study, SwimmingStudy)
     return study.model_copy(update={"method": config.method}) if overridden else study
@@ -125,6 +141,7 @@ def load_run(settings: Mapping[str, Any], root: Path) -> Run:
     )
     pilots = {experiment.name: experiment.pilot.resolve() for experiment in experiments.values() if experiment.pilot}
     studies = _load_each(load_study, [*study_files, *pilots.values()], problems)
+    problems += [problem for study in studies.values() for problem in design_problems(study)]
     names = {path: each.name for kind in (studies, experiments) for path, each in kind.items()}
     others = [*default_job_files(root), *names]
     problems += [problem for path, name in names.items() for problem in name_problems(name, path, others)]

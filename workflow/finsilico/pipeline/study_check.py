@@ -20,7 +20,7 @@ from finsilico.io.study import survey_study
 from finsilico.measures.catalog import catalog, find_measure
 from finsilico.measures.zones import zone_depth
 from finsilico.pipeline.names import name_problems
-from finsilico.pipeline.scope import default_job_files
+from finsilico.pipeline.scope import default_job_files, design_problems
 from finsilico.quality.study import gather, nothing_usable, set_aside
 from finsilico.quality.tracks import COLUMNS, ingest
 from finsilico.tables import typed_table
@@ -67,6 +67,7 @@ def check_study(path: Path) -> StudyCheck:
     """The plates of a larval study are not read here."""
     study, problems = survey_study(path)
     if study is not None:
+        problems = problems or design_problems(study)
         problems += name_problems(study.name, study.path, default_job_files(ROOT))
     if not isinstance(study, SwimmingStudy):
         return StudyCheck(study, problems)

@@ -7,28 +7,32 @@ from typing import Any
 import pandas as pd
 
 from finsilico import __version__
+from finsilico.classify.cohort import Cohort
 from finsilico.config.change import Change
 from finsilico.config.scenario import Arm, Scenario
-from finsilico.core.design import FEWEST
+from finsilico.core.design import FEWEST, Design
 from finsilico.errors import InputError
 from finsilico.io.cells import key
 from finsilico.models.seeds import stream
 from finsilico.power.sample_size import PowerAnalysis, detectable_effects, power_curves, sample_sizes
 from finsilico.power.wells import WellArm, WellResampler, contrast
+from finsilico.report.text.findings import sentence
 from finsilico.report.text.sample_size import TESTS, answer
-from finsilico.stats.cohort import Cohort
-from finsilico.stats.places import confounded_with_place
+from finsilico.report.text.statistics import STATISTICS
+from finsilico.stats.design import confounding
+from finsilico.stats.findings import OfDesign
 
 SIMULATED = "The pilot's larvae are simulated, so this is a demonstration and says nothing about real ones."
 
 
 @dataclass(frozen=True)
 class LarvalPilot:
-    """`values` is `Cohort.measured`."""
+    """`values` has each larva with its mean `value` of each `metric`."""
 
     name: str
     simulated: bool
     cohort: Cohort
+    design: Design
     values: pd.DataFrame
     quality: pd.DataFrame
 
@@ -49,9 +53,9 @@ class Answer:
         yield f"  {self.ethics['refusal'].item() or 'For an ethics application: ' + self.ethics['paragraph'].item()}"
 
 
-def _wells_in(values: pd.DataFrame, cohort: Cohort, condition: Mapping[str, str]) -> tuple[str, pd.DataFrame]:
+def _wells_in(values: pd.DataFrame, design: Design, condition: Mapping[str, str]) -> tuple[str, pd.DataFrame]:
     """The condition in words, and its larvae. A factor that it does not name is at its control."""
-    levels = {factor: list(known) for factor, known in cohort.plan.levels.items()}
+    levels = {factor: list(known) for factor, known in design.levels.items()}
     ages = values["age"].dropna().unique()
     levels["age"] = [f"{age:g}" for age in sorted(ages)]
     if unknown := set(condition) - set(levels):
@@ -74,11 +78,11 @@ def _arms(pilot: LarvalPilot, scenario: Scenario) -> tuple[list[WellArm], pd.Dat
     arms = scenario.arms
     if scenario.arm_for_each:
         factor = key(scenario.arm_for_each)
-        arms = {level: Arm(condition={factor: level}) for level in pilot.cohort.plan.levels.get(factor, ["?"])}
+        arms = {level: Arm(condition={factor: level}) for level in pilot.design.levels.get(factor, ["?"])}
     values, chosen = pilot.values[pilot.values["metric"] == scenario.measure], []
     for arm in arms.values():
         condition = (scenario.condition or {}) | (arm.condition or {})
-        chosen.append(_wells_in(values, pilot.cohort, {key(factor): level for factor, level in condition.items()}))
+        chosen.append(_wells_in(values, pilot.design, {key(factor): level for factor, level in condition.items()}))
     by_plate = [{plate: rows["value"].to_numpy() for plate, rows in wells.groupby("plate")} for _, wells in chosen]
     shared = [plate for plate in by_plate[0] if all(len(wells.get(plate, ())) >= FEWEST for wells in by_plate)]
     if not any(by_plate[0][plate].std() > 0 for plate in shared):
@@ -98,9 +102,10 @@ def _notes(pilot: LarvalPilot, used: pd.DataFrame) -> Iterator[str]:
         yield SIMULATED
     if used["plate"].nunique() == 1:
         yield "The answer rests on one plate, and cannot allow for how plates and clutches differ."
-    for factor in pilot.cohort.plan.factors:
-        found = confounded_with_place(used, factor, factor)
-        yield from "In the pilot, " + found.loc[found["status"] == "confounded", "note"]
+    places = used.rename(columns={"row": "plate row", "column": "plate column"})
+    for factor in pilot.design.factors:
+        found = confounding(places, factor, ["plate", "plate row", "plate column"])
+        yield from (f"In the pilot, {sentence(one, STATISTICS)}" for one in found if one.kind is OfDesign.CONFOUNDED)
 
 
 def _ethics(

@@ -6,7 +6,7 @@ import pandas as pd
 from finsilico.config.larvae import LarvalSettings
 from finsilico.core.activity import mean_present
 from finsilico.core.timeline import LEAST_PRESENT, Span
-from finsilico.errors import UnusableRecording
+from finsilico.errors import InputError, UnusableRecording
 from finsilico.io.plates.reading import Plates
 from finsilico.tables import typed_table
 
@@ -127,6 +127,23 @@ def _remarks(plates: Plates, found: list[Span], settings: LarvalSettings) -> lis
     if plates.absent:
         remarks.append(f"the plate map lists wells that the activity file lacks: {', '.join(plates.absent[:20])}")
     return remarks
+
+
+def check_comparable(quality: pd.DataFrame) -> None:
+    """Refuse a study with no usable larva, with activity in several units, or with one recording listed twice."""
+    usable = quality[quality["fish"].notna() & (quality["status"] != "excluded")]
+    if usable.empty:
+        reasons = quality.drop_duplicates("recording")
+        raise InputError("\n".join(["No larva can be used.", *(reasons["recording"] + ": " + reasons["reason"])]))
+    if len(units := usable.drop_duplicates("unit")) > 1:
+        found = ", ".join(units["recording"] + " (" + units["unit"] + ")")
+        raise InputError(f"The recordings measure activity in different units: {found}. Export them all alike.")
+    for _, same_age in usable.groupby("age", dropna=False):
+        totals = same_age.groupby("recording")["total_activity"].agg(tuple)
+        if len(copies := totals[totals.duplicated(keep=False)]):
+            raise InputError(
+                f"The recordings {' and '.join(copies.index)} hold the same activity. List each file once."
+            )
 
 
 def summary(quality: pd.DataFrame) -> str:

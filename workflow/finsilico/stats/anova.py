@@ -1,4 +1,4 @@
-"""Analysis of variance with Tukey's test, on a table with a `value` for each unit and its factors as text.
+"""Analysis of variance, and Tukey's test.
 
 Both are F tests in statsmodels' linear model. They equal its `anova_lm` and `pairwise_tukeyhsd`, which go wrong or stop
 at empty cells and have no allowance for unequal variances beside blocks.
@@ -9,55 +9,100 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import combinations
 from string import ascii_lowercase
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import stats
 from statsmodels.stats.libqsturng import qsturng
 
-from finsilico.core.design import FEWEST
+from finsilico.core.design import FEWEST, UNIT
+from finsilico.core.findings import Findings
+from finsilico.stats.compare import compare_levels
+from finsilico.stats.contrasts import Values
+from finsilico.stats.findings import OfTest
 from finsilico.stats.linear import degrees_of_freedom, groups_of, indicators, term_test
-from finsilico.tables import typed_table
+from finsilico.stats.units import Observations, averaged, count_units, helmert, is_within, present
+from finsilico.tables import Table
 
-ANOVA_COLUMNS = {
-    "term": "str",
-    "n": "int64",
-    **dict.fromkeys(["effect", "df", "df_residual", "statistic", "p_equal_variance", "p"], "float64"),
-    "note": "str",
-}
-TUKEY_COLUMNS = {
-    "first": "str",
-    "second": "str",
-    **dict.fromkeys(["difference", "low", "high", "p_equal_variance", "p"], "float64"),
-    "note": "str",
-}
-UNSUPPORTED = "The design cannot support this test: "
-NO_REPLICATES = f"{UNSUPPORTED}no group has a second value from which to judge chance variation."
-NO_SPREAD = "The values do not vary within groups, so there is no chance variation to judge them by."
-SMALL_GROUPS = f"Some groups have fewer than {FEWEST} values, so their variances are poorly known."
+Term = tuple[str, ...]  # one factor, or several that interact
 
 
-def _term_row(
-    table: pd.DataFrame, term: tuple[str, ...], terms: list[tuple[str, ...]], groups: np.ndarray
-) -> dict[str, object]:
+class Terms(Table):
+    """`statistic` and `p_equal_variance` are the textbook F test, and `effect` is partial η².
+
+    `p` is that or the p-value that allows each group its own variance, whichever is larger.
+    """
+
+    term: str
+    n: int
+    effect: float
+    df: float
+    df_residual: float
+    statistic: float
+    p_equal_variance: float
+    p: float
+    findings: Findings
+
+
+class Pairs(Table):
+    """`difference` is `second` minus `first`. `p_equal_variance` is Tukey and Kramer's.
+
+    `p` and the interval are theirs or Games and Howell's, whichever is more cautious.
+    """
+
+    first: str
+    second: str
+    difference: float
+    low: float
+    high: float
+    p_equal_variance: float
+    p: float
+    findings: Findings
+
+
+def term_name(*factors: str) -> str:
+    """Name a factor, or the interaction of several."""
+    return " × ".join(factors)
+
+
+def _untested(kind: OfTest, **figures: Any) -> dict[str, object]:
+    return {"findings": (kind.finding(**figures),)}
+
+
+def _term_row(table: Observations, term: Term, terms: list[Term], factors: Sequence[str]) -> dict[str, object]:
+    """Test one term: on the differences within units if any of its factors varies there, and else between them."""
     if single := [name for name in term if table[name].nunique() < 2]:
-        return {"note": f"{UNSUPPORTED}{single[0]} has fewer than two levels with data."}
+        return _untested(OfTest.ONE_LEVEL, factor=single[0])
     if table["value"].nunique() < 2:
-        return {"note": "All values are the same, so there is nothing to test."}
-    values, full = table["value"].to_numpy(float), indicators(table, terms)
-    given = indicators(table, [other for other in terms if not set(term) <= set(other)])
-    test = term_test(values, indicators(table, [term]), given, groups, full)
-    if test is None and np.linalg.matrix_rank(full) >= len(table):
-        return {"note": NO_REPLICATES}
+        return _untested(OfTest.NOTHING_TO_TEST)
+    within = any(is_within(table, name) for name in term)
+    if not within:
+        table = averaged(table, [UNIT], factors, latency=False)
+        terms, factors = [one for one in terms if set(one) <= set(table)], present(factors, table)
+
+    def model(columns: Values) -> Values:
+        return helmert(table, columns)[0] if within else columns
+
+    values, groups = model(table["value"].to_numpy(float)).ravel(), groups_of(table, factors)
+    added = model(indicators(table, [term]))
+    if within:  # the order of a unit's trials is a part of its treatment, if the same for all
+        groups = groups[helmert(table, groups)[1]]
+        terms = [
+            one for one in terms if one[0] in factors or degrees_of_freedom(added, model(indicators(table, [one])))
+        ]
+    full = model(indicators(table, terms))
+    given = model(indicators(table, [other for other in terms if not set(term) <= set(other)]))
+    test = term_test(values, added, given, groups, full)
+    if test is None and np.linalg.matrix_rank(full) >= len(values):
+        return _untested(OfTest.NO_REPLICATES)
     if test is None:
-        cause = "too many combinations of levels are empty" if len(term) > 1 else "it is confounded with another term"
-        return {"note": f"{UNSUPPORTED}{cause}."}
+        return _untested(OfTest.EMPTY_CELLS if len(term) > 1 else OfTest.CONFOUNDED_TERM)
     if test.exact:
-        return {"note": NO_SPREAD}
+        return _untested(OfTest.NO_SPREAD)
     found = test.pooled
-    notes = [SMALL_GROUPS] * int(np.bincount(groups).min() < FEWEST)
-    if found.df < np.prod([table[name].nunique() - 1 for name in term]):
-        notes.append("Only part of this term can be tested, because of empty or confounded combinations of levels.")
+    small = np.unique(groups, return_counts=True)[1].min() < FEWEST
+    partial = found.df < np.prod([table[name].nunique() - 1 for name in term])
+    kinds = [OfTest.SMALL_GROUPS] * int(small) + [OfTest.PARTIAL_TERM] * int(partial)
     return {
         "effect": found.statistic * found.df / (found.statistic * found.df + found.df_residual),
         "df": found.df,
@@ -65,34 +110,33 @@ def _term_row(
         "statistic": found.statistic,
         "p_equal_variance": found.p,
         "p": test.p,
-        "note": " ".join(notes),
+        "findings": tuple(kind.finding() for kind in kinds),
     }
 
 
-def anova(table: pd.DataFrame, factors: Sequence[str], blocks: Sequence[str] = ()) -> pd.DataFrame:
-    """Each factor and interaction, with type II sums of squares, after the blocks.
+def anova(table: Observations, factors: Sequence[str], blocks: Sequence[str] = ()) -> Terms:
+    """Test each factor and interaction, with type II sums of squares, after the blocks.
 
-    `statistic` and `p_equal_variance` are the textbook F test, and `effect` is partial η². `p` is that or the p-value
-    that allows each group its own variance, whichever is larger.
+    Where units have several levels of a factor, this is the split-plot analysis.
     """
-    table = table.dropna(subset=["value", *factors])
+    table = averaged(table.dropna(subset=["value", *factors]), [UNIT, *factors], latency=False)
     tested = [term for order in range(1, len(factors) + 1) for term in combinations(factors, order)]
-    terms, groups = [*tested, *((block,) for block in blocks)], groups_of(table, factors)
-    rows = [{"term": " × ".join(term), "n": len(table)} | _term_row(table, term, terms, groups) for term in tested]
-    return typed_table(rows, ANOVA_COLUMNS)
+    terms, n = [*tested, *zip(present(blocks, table))], count_units(table)
+    return Terms.of({"term": term_name(*term), "n": n} | _term_row(table, term, terms, factors) for term in tested)
 
 
 def _pair_row(
-    table: pd.DataFrame, factor: str, first: str, second: str, blocks: Sequence[str], alpha: float
+    table: Observations, factor: str, first: str, second: str, blocks: Sequence[str], alpha: float
 ) -> dict[str, object]:
     values, levels = table["value"].to_numpy(float), table[factor]
     given = indicators(table.assign(**{factor: levels.mask(levels == second, first)}), [[factor], *zip(blocks)])
     added = (levels == second).to_numpy(float)[:, None]
     test = term_test(values, added, given, groups_of(table, [factor]))
     if test is None or test.exact:
-        confounded = f"{UNSUPPORTED}this difference is confounded with {' and '.join(blocks)}."
-        note = NO_SPREAD if test else NO_REPLICATES if degrees_of_freedom(added, given) else confounded
-        return {"difference": values[levels == second].mean() - values[levels == first].mean(), "note": note}
+        apart = degrees_of_freedom(added, given)
+        why = OfTest.NO_SPREAD if test else OfTest.NO_REPLICATES if apart else OfTest.CONFOUNDED_GROUPS
+        difference = values[levels == second].mean() - values[levels == first].mean()
+        return {"difference": difference} | _untested(why, blocks=tuple(blocks))
     count, enough = levels.nunique(), levels.value_counts()[[first, second]].min() >= FEWEST
     tests = [test.pooled, test.unequal] if enough else [test.pooled]
     with warnings.catch_warnings(action="ignore"):  # the integral's last digits, far in the tail
@@ -104,13 +148,13 @@ def _pair_row(
         "high": test.estimate + reach,
         "p_equal_variance": p[0],
         "p": max(p),
-        "note": "" if enough else SMALL_GROUPS,
+        "findings": () if enough else (OfTest.SMALL_GROUPS.finding(),),
     }
 
 
 @cache
 def _critical_range(alpha: float, groups: int, df: float) -> float:
-    """SciPy integrates for most of a second to find one, so it is the last resort."""
+    """Return the critical studentized range. SciPy integrates for most of a second, so it is the last resort."""
     if groups == 2:
         return float(np.sqrt(2) * stats.t.isf(alpha / 2, df))
     if df < 2 or alpha < 0.001:  # outside the range of statsmodels' tables
@@ -119,29 +163,28 @@ def _critical_range(alpha: float, groups: int, df: float) -> float:
 
 
 def tukey(
-    table: pd.DataFrame,
+    table: Observations,
     factor: str,
     levels: Sequence[str] | None = None,
     alpha: float = 0.05,
     blocks: Sequence[str] = (),
-) -> pd.DataFrame:
-    """Every pair of levels, `second` minus `first`, within blocks.
-
-    `p_equal_variance` is Tukey and Kramer's. `p` and the interval are theirs or Games and Howell's, if more cautious.
-    """
-    table = table.dropna(subset="value")
-    found = set(table[factor])
-    present = sorted(found) if levels is None else [level for level in levels if level in found]
-    table = table[table[factor].isin(present)]
-    rows = [
+) -> Pairs:
+    """Compare the means of every pair of levels, within blocks. Levels that share their units are paired."""
+    table = averaged(table.dropna(subset="value"), [UNIT, factor], latency=False)
+    found, blocks = set(table[factor]), present(blocks, table)
+    kept = sorted(found) if levels is None else [level for level in levels if level in found]
+    table = table[table[factor].isin(kept)]
+    if is_within(table, factor):
+        rows = compare_levels(table, factor, kept, "mean", blocks, alpha, all_pairs=True)
+        return Pairs.of(rows.rename(columns={"control": "first", "level": "second"}))
+    return Pairs.of(
         {"first": first, "second": second} | _pair_row(table, factor, first, second, blocks, alpha)
-        for first, second in combinations(present, 2)
-    ]
-    return typed_table(rows, TUKEY_COLUMNS)
+        for first, second in combinations(kept, 2)
+    )
 
 
-def letters(pairs: pd.DataFrame, levels: Sequence[str], alpha: float = 0.05) -> dict[str, str]:
-    """Letters for a figure: two levels share one unless Tukey's test tells them apart (Piepho 2004)."""
+def letters(pairs: Pairs, levels: Sequence[str], alpha: float = 0.05) -> dict[str, str]:
+    """Return letters for a figure: two levels share one unless Tukey's test tells them apart (Piepho 2004)."""
     sets = [frozenset(levels)]
     for first, second in pairs.loc[pairs["p"] < alpha, ["first", "second"]].itertuples(index=False):
         split = {one - {level} if {first, second} <= one else one for one in sets for level in (first, second)}

@@ -1,158 +1,234 @@
-"""All the statistics of one assay, as tidy tables whose `note` says in plain words what a number cannot."""
+"""All the statistics of a study's recorded animals, whether they swim in tanks or lie in wells."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, Self, TypeVar
 
 import pandas as pd
 
-from finsilico.config.analysis import AnalysisSettings
-from finsilico.config.design import rising
-from finsilico.core.design import GROUP, Design
-from finsilico.report.text import assay as summary
-from finsilico.stats import design, mixed
-from finsilico.stats.anova import ANOVA_COLUMNS, TUKEY_COLUMNS, anova, tukey
-from finsilico.stats.compare import COMPARISON_COLUMNS, TREND_COLUMNS, against_control, trend
-from finsilico.stats.effects import censoring_note, restricted, summarise
-from finsilico.stats.nesting import nested_block, with_unit
-from finsilico.stats.outcomes import TIME, Outcome, outcomes
-from finsilico.tables import typed_table
+from finsilico.config.analysis import ComparisonSettings
+from finsilico.config.levels import rising
+from finsilico.core.design import GROUP, SUBJECT, UNIT, Design
+from finsilico.core.findings import Findings
+from finsilico.core.measurements import Measurements
+from finsilico.stats.anova import Pairs, Terms, anova, tukey
+from finsilico.stats.compare import Contrasts, Trend, compare_levels, trend
+from finsilico.stats.design import design_findings
+from finsilico.stats.effects import Means, censoring_findings, restricted, summarise
+from finsilico.stats.findings import OfTest
+from finsilico.stats.mixed import TIME, Courses, time_course
+from finsilico.stats.outcomes import Assay, Outcome, assays
+from finsilico.stats.units import Observations, averaged, present
+from finsilico.tables import Table, write_table
 
-SIMILAR_TIMES = 0.8  # the least ratio of two groups' tracked times that passes without a note
-OUTCOME_COLUMNS = {"metric": "str", "unit": "str", "subjects": "str", "role": "str"}
-GROUP_COLUMNS = {
-    **{"level": "str", "n": "int64", "censored": "int64"},
-    **dict.fromkeys(["mean", "sd", "low", "high"], "float64"),
-    "note": "str",
-}
+
+class DesignFindings(Table):
+    """A row for each finding about the design."""
+
+    stratum: str
+    findings: Findings
+
+
+class _OfOutcome(Table):
+    """`unit` is the measure's. Only the main factor of the primary measure has the `role` of `primary`."""
+
+    stratum: str
+    metric: str
+    unit: str
+    subjects: str
+    role: Literal["primary", "exploratory"]
+
+
+class _OfFactor(_OfOutcome):
+    factor: str
+
+
+class _OfLevel(_OfOutcome):
+    level: str
+
+
+class _Corrected(Table):
+    """An exploratory p is multiplied by the number of exploratory outcomes that were tested (Bonferroni)."""
+
+    p_corrected: float
+
+
+class GroupRows(Means, _OfLevel):
+    """Each group's mean of each outcome. `n` and `sd` are the subjects', and the interval is the units'."""
+
+    findings: Findings
+
+
+class ComparisonRows(_Corrected, Contrasts, _OfFactor):
+    """The comparisons of each factor's levels, in each outcome."""
+
+
+class TrendRows(_Corrected, Trend, _OfFactor):
+    """The trend over each factor that has doses, in each outcome."""
+
+
+class AnovaRows(_Corrected, Terms, _OfOutcome):
+    """The analysis of variance of each outcome."""
+
+
+class TukeyRows(_Corrected, Pairs, _OfOutcome):
+    """Every pair of groups, in the primary and the social outcomes."""
+
+
+class TimeRows(_Corrected, Courses, _OfOutcome):
+    """The change over the trial, per minute, in each outcome that is followed from bin to bin."""
+
+
+Rows = TypeVar("Rows", bound=_OfOutcome)
 
 
 @dataclass(frozen=True)
 class Statistics:
-    summary: pd.DataFrame
-    design: pd.DataFrame
-    groups: pd.DataFrame
-    comparisons: pd.DataFrame
-    trends: pd.DataFrame
-    anova: pd.DataFrame
-    tukey: pd.DataFrame
-    time: pd.DataFrame
+    """The tables of a study's tests. In all of them, `n` counts subjects."""
+
+    design: DesignFindings
+    groups: GroupRows
+    comparisons: ComparisonRows
+    trends: TrendRows
+    anova: AnovaRows
+    tukey: TukeyRows
+    time: TimeRows
+
+    def write(self, folder: Path) -> None:
+        """Write each table into a folder."""
+        for name, table in vars(self).items():
+            write_table(table, folder / f"{name}.parquet")
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        """Read the tables that `write` wrote."""
+        return cls(*(field.type.read(folder / f"{field.name}.parquet") for field in fields(cls)))  # type: ignore[union-attr]
+
+    def of_stratum(self, stratum: str) -> Self:
+        """Return the rows of one stratum."""
+        return type(self)(*(table[table["stratum"] == stratum] for table in vars(self).values()))
 
 
 @dataclass(frozen=True)
 class _Tests:
-    """Each method yields the rows that one outcome adds to one table."""
+    """Each public method yields the rows that one outcome adds to one table, the main factor's first."""
 
-    plan: Design
-    settings: AnalysisSettings
+    design: Design
+    alpha: float
 
-    def adjusted_for(self, factor: str | None) -> list[str]:
-        return [name for name in (*self.plan.factors, *self.plan.blocks) if name != factor]
+    @cached_property
+    def _nested(self) -> str | None:
+        return self.design.nested
+
+    def _for(self, outcome: Outcome, factor: str) -> tuple[Observations, list[str]]:
+        """Return a row for each unit and level of one factor, and the columns to adjust for."""
+        table = outcome.by_unit(factor, others=self.design.factors)
+        return table, [name for name in self._blocks(table, self.design.factors) if name != factor]
+
+    def _blocks(self, table: Observations, factors: tuple[str, ...] = ()) -> list[str]:
+        return [name for name in present((*factors, *self.design.blocks), table) if name != self._nested]
+
+    def _in_subjects(self, rows: pd.DataFrame, outcome: Outcome, column: str = GROUP, **levels: str) -> pd.DataFrame:
+        """Turn counts of a nested block's levels into counts of subjects. `levels` maps each count to its level."""
+        if not self._nested:
+            return rows
+        units = zip(*(rows[count] for count in levels or ["n"]), strict=True)
+        noticed = [(OfTest.CLUSTERED.finding(block=self._nested, units=tuple(map(str, each))),) for each in units]
+        whole = outcome.whole
+        sizes = whole.groupby(column)[SUBJECT].nunique()
+        counts = {count: rows[level].map(sizes).fillna(0) for count, level in levels.items()}
+        findings = [own + more for own, more in zip(rows["findings"], noticed, strict=True)]
+        return rows.assign(findings=findings, **counts or {"n": whole[SUBJECT].nunique()})
 
     def groups(self, outcome: Outcome) -> Iterator[pd.DataFrame]:
-        note = censoring_note(outcome.whole, [GROUP])
-        groups = summarise(outcome.whole, [GROUP], self.settings.alpha, outcome.measure.span)
-        yield groups.rename(columns={GROUP: "level"}).assign(note=note)
+        """Yield each group's mean."""
+        units = outcome.by_unit(GROUP)
+        rows = summarise(units, [GROUP], self.alpha, outcome.measure.span).rename(columns={GROUP: "level"})
+        if self._nested:
+            own = summarise(outcome.whole, [GROUP]).set_index(GROUP).loc[rows["level"]]
+            rows = rows.assign(sd=own["sd"].to_numpy(), censored=own["censored"].to_numpy())
+        yield self._in_subjects(
+            rows.assign(findings=[censoring_findings(units, [GROUP])] * len(rows)), outcome, n="level"
+        )
 
     def comparisons(self, outcome: Outcome) -> Iterator[pd.DataFrame]:
-        for factor, levels in self.plan.levels.items():
-            blocks, alpha = self.adjusted_for(factor), self.settings.alpha
-            yield against_control(outcome.whole, factor, levels, outcome.test, blocks, alpha).assign(factor=factor)
+        """Yield each factor's levels against its control, or all their pairs if it has none."""
+        for factor, levels in self.design.levels.items():
+            (table, blocks), all_pairs = self._for(outcome, factor), factor not in self.design.controls
+            rows = compare_levels(table, factor, levels, outcome.test, blocks, self.alpha, all_pairs=all_pairs)
+            yield self._in_subjects(rows, outcome, factor, n="level", n_control="control").assign(factor=factor)
 
     def trends(self, outcome: Outcome) -> Iterator[pd.DataFrame]:
-        for factor, levels in self.plan.levels.items():
+        """Yield the trend over each factor that has three or more doses."""
+        for factor, levels in self.design.levels.items():
+            rows = Trend.of()
             if len(levels) > 2 and (doses := rising(levels)):
-                blocks, alpha = self.adjusted_for(factor), self.settings.alpha
-                yield trend(outcome.whole, factor, doses, outcome.test, blocks, alpha).assign(factor=factor)
+                table, blocks = self._for(outcome, factor)
+                rows = self._in_subjects(trend(table, factor, doses, outcome.test, blocks, self.alpha), outcome)
+            yield rows.assign(factor=factor)
 
     def anova(self, outcome: Outcome) -> Iterator[pd.DataFrame]:
-        if self.plan.factors:
-            yield anova(restricted(outcome.whole, [GROUP]), self.plan.factors, self.plan.blocks)
+        """Yield the tests of the factors and their interactions."""
+        if self.design.factors:
+            table = restricted(outcome.by_unit(GROUP), [GROUP])
+            yield self._in_subjects(anova(table, self.design.factors, self._blocks(table)), outcome)
 
     def tukey(self, outcome: Outcome) -> Iterator[pd.DataFrame]:
+        """Yield every pair of groups."""
         if outcome.primary or outcome.measure.social:
-            table = restricted(outcome.whole, [GROUP])
-            yield tukey(table, GROUP, list(self.plan.groups), self.settings.alpha, self.plan.blocks)
+            table = restricted(outcome.by_unit(GROUP), [GROUP])
+            yield tukey(table, GROUP, list(self.design.groups), self.alpha, self._blocks(table))
 
     def time(self, outcome: Outcome) -> Iterator[pd.DataFrame]:
-        if outcome.has_time_course and outcome.time_unit == "s":  # the cycles of a plate are drawn, not modelled
-            factor, in_minutes = self.plan.factor or GROUP, outcome.bins.assign(**{TIME: outcome.bins[TIME] / 60})
-            levels, blocks = self.plan.levels.get(factor, ["all"]), self.adjusted_for(factor)
-            yield mixed.time_course(in_minutes, factor, levels, blocks, self.settings.alpha)
+        """Yield the change over the trial, by the main factor."""
+        if outcome.has_time_course:
+            factor, factors = self.design.factor or GROUP, self.design.factors
+            table = averaged(outcome.bins, [UNIT, factor, TIME], factors, latency=False)
+            blocks = [name for name in self._blocks(table, factors) if name != factor]
+            levels = self.design.levels.get(factor, ["all"])
+            rows = time_course(table.assign(**{TIME: table[TIME] / 60}), factor, levels, blocks, self.alpha)
+            own = rows["level"].notna()
+            yield pd.concat(
+                [self._in_subjects(rows[own], outcome, factor, n="level"), self._in_subjects(rows[~own], outcome)]
+            )
 
 
-def _corrected(table: pd.DataFrame) -> pd.DataFrame:
-    """Bonferroni's correction of the exploratory p-values, by the number of exploratory outcomes that were tested."""
-    exploratory = table["role"] == "exploratory"
-    keys = [name for name in ("metric", "subjects", "factor") if name in table]
-    count = len(table.loc[exploratory & table["p"].notna(), keys].drop_duplicates())
-    table.insert(len(table.columns) - 1, "p_corrected", table["p"].mask(exploratory, table["p"] * count).clip(upper=1))
-    return table
-
-
-def _table(
-    found: list[Outcome], rows: Callable[[Outcome], Iterator[pd.DataFrame]], columns: dict[str, str]
-) -> pd.DataFrame:
-    parts = [
+def _rows(kind: type[Rows], assay: Assay, parts: Callable[[Outcome], Iterator[pd.DataFrame]]) -> Rows:
+    table = kind.joined(
         part.assign(
+            stratum=assay.stratum,
             metric=outcome.measure.name,
             unit=outcome.measure.unit,
             subjects=outcome.subjects,
-            role="primary" if outcome.primary and not place else "exploratory",  # only the main factor is primary
-            note=[f"{note} {outcome.note}".strip() for note in part["note"]],
+            role="primary" if outcome.primary and not place else "exploratory",
+            findings=[own + outcome.findings for own in part["findings"]],
         )
-        for outcome in found
-        for place, part in enumerate(rows(outcome))
-    ]
-    table = typed_table(pd.concat(parts, ignore_index=True) if parts else [], OUTCOME_COLUMNS | columns)
-    return _corrected(table) if "p" in table else table
+        for outcome in assay.outcomes
+        for place, part in enumerate(parts(outcome))
+    )
+    if issubclass(kind, _Corrected):
+        exploratory = table["role"] == "exploratory"
+        tested = table.loc[exploratory & table["p"].notna()].filter(["metric", "subjects", "factor"]).drop_duplicates()
+        table["p_corrected"] = table["p"].mask(exploratory, table["p"] * len(tested)).clip(upper=1)
+    return table
 
 
-def tabulate(found: list[Outcome], plan: Design, settings: AnalysisSettings, notes: pd.DataFrame) -> Statistics:
-    """`found` starts with the primary outcome. `notes` are the design's, with the columns of `design.COLUMNS`."""
-    if found and (block := nested_block(found[0].whole, plan)):
-        found, plan = with_unit(block, found, plan)
-        note = f"Each {block} holds one group, so it is the unit of every test, and n counts those."
-        notes = notes[(notes["status"] != "block") | notes["term"].isin(plan.blocks)]
-        notes = pd.concat([notes, typed_table([(block, None, "unit", note)], design.COLUMNS)], ignore_index=True)
-    tests, factor = _Tests(plan, settings), {"factor": "str"}
-    tables = {
-        "design": notes,
-        "groups": _table(found, tests.groups, GROUP_COLUMNS),
-        "comparisons": _table(found, tests.comparisons, factor | COMPARISON_COLUMNS),
-        "trends": _table(found, tests.trends, factor | TREND_COLUMNS),
-        "anova": _table(found, tests.anova, ANOVA_COLUMNS),
-        "tukey": _table(found, tests.tukey, TUKEY_COLUMNS),
-        "time": _table(found, tests.time, mixed.COLUMNS),
-    }
-    return Statistics(summary.in_words(found, settings.alpha, tables), **tables)
-
-
-def _left_out(tanks: pd.DataFrame, primary: Outcome, plan: Design) -> Iterator[tuple[str | None, ...]]:
-    measured, compared = set(tanks["recording"]), set(primary.whole["recording"])
-    for recording in (recording for recording in plan.trials if recording not in compared):
-        lacking = next((factor for factor in plan.factors if not plan.trials[recording][factor]), primary.measure.name)
-        why = f"it has no {lacking}" if recording in measured else "it was set aside, or repeats another"
-        yield recording, None, "left out", f"{recording} is not in the primary comparison: {why}."
-
-
-def _unequal_times(tanks: pd.DataFrame, primary: Outcome, plan: Design) -> Iterator[tuple[str | None, ...]]:
-    tracked = tanks[(tanks["metric"] == "tracked_time") & tanks["bin"].isna()].groupby("recording")["value"].mean()
-    times = primary.whole["recording"].map(tracked).groupby(primary.whole[GROUP]).median()
-    if times.min() < SIMILAR_TIMES * times.max():
-        note = (
-            f"The groups were tracked for different times ({times.min():.0f} to {times.max():.0f} s). Behaviour "
-            "changes over a trial, so this alone can make them differ; `start` and `end` set one window for all."
+def analyse(measurements: Measurements, design: Design, settings: ComparisonSettings) -> Statistics:
+    """Run every test that the design supports, in each of its strata."""
+    strata, found = design.strata(), []
+    for assay in assays(measurements, design, settings):
+        tests = _Tests(assay.design, settings.alpha)
+        findings = design_findings(measurements, strata[assay.stratum], assay, settings)
+        tables = (
+            DesignFindings.of({"stratum": assay.stratum, "findings": (finding,)} for finding in findings),
+            _rows(GroupRows, assay, tests.groups),
+            _rows(ComparisonRows, assay, tests.comparisons),
+            _rows(TrendRows, assay, tests.trends),
+            _rows(AnovaRows, assay, tests.anova),
+            _rows(TukeyRows, assay, tests.tukey),
+            _rows(TimeRows, assay, tests.time) if measurements.bin_length else TimeRows.of(),  # cycles are only drawn
         )
-        yield plan.factor, "tracked time", "unbalanced", note
-
-
-def analyse(tanks: pd.DataFrame, plan: Design, settings: AnalysisSettings) -> Statistics:
-    """`tanks` is `finsilico.measures.scores.by_tank` of each recording, with its name in the column `recording`."""
-    primary, *_ = found = outcomes(tanks, plan, settings)
-    notes = [
-        design.plan_notes(plan, primary.measure.name, named=bool(settings.primary)),
-        typed_table([*_left_out(tanks, primary, plan), *_unequal_times(tanks, primary, plan)], design.COLUMNS),
-    ]
-    for place, factor in enumerate(plan.factors):
-        notes.append(design.confounding(primary.whole, factor, [*plan.factors[place + 1 :], *plan.blocks]))
-    return tabulate(found, plan, settings, pd.concat(notes, ignore_index=True))
+        found.append(tables)
+    return Statistics(*(type(parts[0]).joined(parts) for parts in zip(*found, strict=True)))

@@ -1,196 +1,278 @@
-"""Each level against the control, and the trend over doses.
-
-A table has a row for each independent unit: its `value`, its factors and blocks as text, and for latencies `censored`.
-"""
+"""Compares the levels of one factor: each with the control or all in pairs, and the trend over doses."""
 
 import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 from scipy import optimize, stats
 from statsmodels.duration.survfunc import survdiff
 
-from finsilico.core.design import FEWEST
+from finsilico.core.design import FEWEST, UNIT
+from finsilico.core.findings import Finding, Findings
 from finsilico.core.measure import Test
 from finsilico.stats import effects
-from finsilico.stats.anova import UNSUPPORTED
-from finsilico.stats.contrasts import Values, control_share, dunnett_adjusted, least_p, pair_p, scores
-from finsilico.stats.effects import EFFECT_NAMES, Estimate, censoring, censoring_note, restricted
+from finsilico.stats.contrasts import Values, control_share, dunnett_adjusted, least_p, pair_p, range_adjusted, scores
+from finsilico.stats.effects import EFFECT_NAMES, Estimate, censoring, censoring_findings, restricted
+from finsilico.stats.findings import OfTest
 from finsilico.stats.linear import TermTest, degrees_of_freedom, groups_of, indicators, term_test
-from finsilico.tables import typed_table
+from finsilico.stats.units import Observations, along, count_units, is_within
+from finsilico.tables import Table
 
-COMPARISON_COLUMNS = {
-    **{"level": "str", "control": "str", "n": "int64", "n_control": "int64"},
-    **dict.fromkeys(["difference", "low", "high"], "float64"),
-    "effect_name": "str",
-    **dict.fromkeys(["effect", "effect_low", "effect_high"], "float64"),
-    **{"test": "str", "p_equal_variance": "float64", "p": "float64", "note": "str"},
-}
-TREND_COLUMNS = {
-    "n": "int64",
-    **dict.fromkeys(["slope", "low", "high"], "float64"),
-    **{"test": "str", "p": "float64", "note": "str"},
-}
-KRUSKAL_COLUMNS = COMPARISON_COLUMNS | {"statistic": "float64"}
+
+class Contrasts(Table):
+    """`difference` is the mean of `level` less that of `control`, in the measure's unit, whatever the test.
+
+    `p`, `low` and `high` hold for all the rows of one factor together.
+    """
+
+    level: str
+    control: str
+    n: int
+    n_control: int
+    difference: float
+    low: float
+    high: float
+    effect_name: str
+    effect: float
+    effect_low: float
+    effect_high: float
+    test: str
+    p_equal_variance: float
+    p: float
+    findings: Findings
+
+
+class Trend(Table):
+    """`slope` is the change from each level to the next."""
+
+    n: int
+    slope: float
+    low: float
+    high: float
+    test: str
+    p: float
+    findings: Findings
+
+
+class KruskalContrasts(Contrasts):
+    """`statistic` is Kruskal and Wallis's H."""
+
+    statistic: float
 
 
 @dataclass(frozen=True)
 class _Contrast:
-    """One level against the control, before any adjustment for the others. Without a `slope` it has no test."""
+    """One level against another, before any adjustment for the others. Without a `slope` it has no test.
 
+    `share` is that of its variance which other contrasts have in common with it.
+    """
+
+    sizes: tuple[int, int]
     difference: float
-    note: str
+    findings: Findings
     slope: TermTest | None = None
     effect: Estimate = effects.UNKNOWN
     p: float = np.nan
     share: float = np.nan
+    paired: bool = False
 
 
 def _slopes(
-    table: pd.DataFrame, along: Values, factor: str, test: Test, blocks: Sequence[str]
-) -> tuple[TermTest, TermTest] | str:
-    """The slope of the values and that of their scores, within blocks; or the reason why there is none."""
-    given, groups, added = indicators(table, zip(blocks)), groups_of(table, [factor]), along[:, None]
-    of_values = term_test(restricted(table, [factor])["value"].to_numpy(float), added, given, groups)
-    of_scores = term_test(scores(table["value"].to_numpy(float), censoring(table), test), added, given, groups)
+    table: Observations, steps: Values, factor: str, test: Test, blocks: Sequence[str]
+) -> tuple[TermTest, TermTest] | Finding:
+    """Fit the slope of the values and that of their scores, within blocks and units; or say why there is none."""
+    values = restricted(table, [factor])["value"].to_numpy(float)
+    scored, groups = scores(table["value"].to_numpy(float), censoring(table), test), groups_of(table, [factor])
+    added, given = steps[:, None], indicators(table, zip(blocks))
+    if is_within(table, factor):
+        each = partial(along, table, steps)
+        values, scored, added = each(values)[:, 0], each(scored)[:, 0], each(steps)
+        # A block that follows the levels in every unit, such as the day of "before" and "after", cannot be taken out.
+        blocks = [block for block in blocks if degrees_of_freedom(added, each(indicators(table, [[block]])))]
+        given, groups = each(indicators(table, zip(blocks))), np.zeros(len(values), int)
+    of_values, of_scores = (term_test(one, added, given, groups) for one in (values, scored))
     if of_values and of_scores:
         return of_values, of_scores
     if degrees_of_freedom(added, given):
-        return f"{UNSUPPORTED}adjusting for {' and '.join(blocks)} leaves nothing from which to judge chance variation."
-    alone = [block for block in blocks if not degrees_of_freedom(added, indicators(table, [[block]]))]
-    return f"{UNSUPPORTED}this difference in {factor} is confounded with {' and '.join(alone or blocks)}."
+        return OfTest.NO_RESIDUAL.finding(blocks=tuple(blocks))
+    alone = [block for block in blocks if not degrees_of_freedom(steps[:, None], indicators(table, [[block]]))]
+    return OfTest.CONFOUNDED_LEVELS.finding(factor=factor, blocks=tuple(alone or blocks))
 
 
-def _p(pair: pd.DataFrame, in_arm: np.ndarray, strata: np.ndarray, test: Test, of_scores: TermTest) -> float:
-    """The p of `finsilico.stats.contrasts` or, in several strata, that of its two tests' counterparts within them."""
+def _independent(
+    pair: Observations, in_arm: np.ndarray, test: Test, blocks: Sequence[str], of_scores: TermTest, alpha: float
+) -> tuple[float, Estimate]:
+    """Return the p of `finsilico.stats.contrasts`, or that of its counterparts within blocks, and the effect size."""
     values, censored = pair["value"].to_numpy(float), censoring(pair)
+    strata = groups_of(pair, blocks) if blocks else np.zeros(len(pair), int)
     floor = least_p(in_arm.sum(), (~in_arm).sum()) if test != "mean" or of_scores.exact else 0
     if test == "survival":
         try:
-            textbook = survdiff(values, ~censored, in_arm, strata=strata)[1]
+            p = max(survdiff(values, ~censored, in_arm, strata=strata)[1], of_scores.p, floor)
         except np.linalg.LinAlgError:  # nobody arrived while both arms were being watched
-            return 1.0
-        return max(textbook, of_scores.p, floor)
-    return max(of_scores.p, floor) if strata.any() else float(pair_p(values, censored, in_arm, test))
-
-
-def _effect(
-    pair: pd.DataFrame, in_arm: np.ndarray, strata: np.ndarray, test: Test, of_scores: TermTest, alpha: float
-) -> Estimate:
-    if test == "survival":
-        return effects.hazard_ratio(pair, in_arm, strata, alpha)
-    values = pair["value"].to_numpy(float)
+            p = 1.0
+        return p, effects.hazard_ratio(pair, in_arm, strata, alpha)
+    p = max(of_scores.p, floor) if strata.any() else float(pair_p(values, censored, in_arm, test))
     if strata.any():  # take the blocks' effects out
         values = of_scores.residuals + of_scores.estimate * in_arm
     if test == "rank":
-        values = values.round(9)  # ties stay ties
-    return (effects.superiority if test == "rank" else effects.hedges_g)(values[in_arm], values[~in_arm], alpha)
+        return p, effects.superiority(values[in_arm].round(9), values[~in_arm].round(9), alpha)  # ties stay ties
+    return p, effects.hedges_g(values[in_arm], values[~in_arm], alpha)
+
+
+def _paired(
+    pair: Observations, in_arm: np.ndarray, test: Test, of_scores: TermTest, alpha: float
+) -> tuple[float, Estimate]:
+    """Return the p of the paired t test of the scores, or for ranks that of Wilcoxon's test, and the effect size."""
+    arm, control = (pair[side].sort_values(UNIT) for side in (in_arm, ~in_arm))
+    after, before = arm["value"].to_numpy(float), control["value"].to_numpy(float)
+    p = max(of_scores.p, 2 ** (1.0 - len(arm)) if test != "mean" or of_scores.exact else 0)
+    if test == "survival":
+        return p, effects.paired_hazard_ratio(arm, control, alpha)
+    if test == "mean":
+        return p, effects.hedges_g(after, before, alpha, paired=True)
+    changes = (after - before).round(9)
+    if of_scores.pooled.df_residual == len(arm) - 1 and changes.any():  # there is no block to adjust for
+        p = stats.wilcoxon(changes[changes != 0]).pvalue
+    return p, effects.paired_superiority(changes, alpha)
+
+
+def _comparable(pair: Observations, factor: str) -> tuple[Observations, Findings]:
+    """Keep the units that have both levels or, if they are the fewer, count each of those in one level only."""
+    if not is_within(pair, factor):
+        return pair, ()
+    both = pair.duplicated(UNIT, keep=False)
+    singles = pair[~both][factor].value_counts().reindex(pair[factor].unique(), fill_value=0)
+    if both.sum() / 2 >= singles.min():
+        return pair[both], (OfTest.PAIRED.finding(left_out=singles.sum()),)
+    kept = ~both | (pair[factor] == singles.idxmin())
+    return pair[kept], (OfTest.NOT_PAIRED.finding(count=both.sum() // 2, level=singles.idxmin()),)
 
 
 def _contrast(
-    pair: pd.DataFrame, factor: str, level: str, test: Test, blocks: Sequence[str], alpha: float
+    pair: Observations, factor: str, level: str, test: Test, blocks: Sequence[str], alpha: float
 ) -> _Contrast:
+    pair, pairing = _comparable(pair, factor)
     in_arm, known = (pair[factor] == level).to_numpy(), restricted(pair, [factor])["value"]
-    plain, sizes = known[in_arm].mean() - known[~in_arm].mean(), (in_arm.sum(), (~in_arm).sum())
-    if min(sizes) < FEWEST:
-        why = f"it needs {FEWEST} values in each group, and there are {sizes[0]} and {sizes[1]}."
-        return _Contrast(plain, UNSUPPORTED + why)
-    slopes = _slopes(pair, in_arm.astype(float), factor, test, blocks)
-    if isinstance(slopes, str):
-        return _Contrast(plain, slopes)
+    sizes = int(in_arm.sum()), int((~in_arm).sum())
+    plain = _Contrast(sizes, known[in_arm].mean() - known[~in_arm].mean(), pairing, paired=is_within(pair, factor))
+    slopes: tuple[TermTest, TermTest] | Finding = OfTest.FEW_VALUES.finding(first=sizes[0], second=sizes[1])
+    if min(sizes) >= FEWEST:
+        slopes = _slopes(pair, in_arm.astype(float), factor, test, blocks)
+    if isinstance(slopes, Finding):
+        return replace(plain, findings=(slopes, *pairing))
     of_values, of_scores = slopes
-    strata = groups_of(pair, blocks) if blocks else np.zeros(len(pair), int)
-    return _Contrast(
-        difference=of_values.estimate,
-        note=censoring_note(pair, [factor]) or ("All values are the same." if known.nunique() == 1 else ""),
-        slope=of_values,
-        effect=_effect(pair, in_arm, strata, test, of_scores, alpha),
-        p=_p(pair, in_arm, strata, test, of_scores),
-        share=float(control_share(scores(pair["value"].to_numpy(float), censoring(pair), test), in_arm)),
-    )
+    if plain.paired:
+        (p, effect), share = _paired(pair, in_arm, test, of_scores, alpha), 0.0
+    else:
+        p, effect = _independent(pair, in_arm, test, blocks, of_scores, alpha)
+        share = float(control_share(scores(pair["value"].to_numpy(float), censoring(pair), test), in_arm))
+    noticed = censoring_findings(pair, [factor]) or (OfTest.ALL_SAME.finding(),) * (known.nunique() == 1)
+    return _Contrast(sizes, of_values.estimate, noticed + pairing, of_values, effect, p, share, plain.paired)
 
 
-def _alpha_for_each(shares: Values, alpha: float) -> float:
-    """The rate for each contrast at which the family's is `alpha`."""
-    if len(shares) < 2:
+def _adjustment(found: Sequence[_Contrast], levels: int, all_pairs: bool) -> Callable[[Values], Values]:
+    """Choose Dunnett's adjustment or Tukey's; or for paired levels Šidák's, which holds however they correlate."""
+    shares = np.array([one.share for one in found])
+    if any(one.paired for one in found):
+        return partial(dunnett_adjusted, shares=np.zeros(len(found)))
+    return partial(range_adjusted, levels=levels) if all_pairs else partial(dunnett_adjusted, shares=shares)
+
+
+def _alpha_for_each(adjusted: Callable[[Values], Values], tested: np.ndarray, alpha: float) -> float:
+    """Return the rate for each contrast at which that of all the `tested` ones together is `alpha`."""
+    if tested.sum() < 2:
         return alpha
     return optimize.brentq(
-        lambda each: dunnett_adjusted(np.full(len(shares), each), shares)[0] - alpha, alpha / len(shares) / 2, alpha
+        lambda each: adjusted(np.where(tested, each, np.nan))[tested][0] - alpha, alpha / tested.sum() / 2, alpha
     )
 
 
-def _textbook_dunnett(table: pd.DataFrame, factor: str, levels: Sequence[str]) -> dict[str, float]:
-    """What Prism or R would give, with one variance for all groups."""
-    control, *others = levels
-    groups = {level: part.to_numpy(float) for level, part in table.groupby(factor)["value"] if level in levels}
-    others = [level for level in others if level in groups]
-    if control not in groups or not others or not any(np.ptp(group) for group in groups.values()):
+def _textbook(table: Observations, factor: str, levels: Sequence[str], all_pairs: bool) -> dict[tuple[str, str], float]:
+    """Return what Prism or R would give for each pair, with one variance for all groups."""
+    parts = {level: part.to_numpy(float) for level, part in table.groupby(factor)["value"]}
+    groups = {level: parts[level] for level in levels if level in parts}
+    if len(groups) < 2 or not any(np.ptp(group) for group in groups.values()):
         return {}
-    with warnings.catch_warnings(category=RuntimeWarning, action="ignore"):  # a group without any spread is allowed
-        found = stats.dunnett(*map(groups.get, others), control=groups[control], rng=0)
-    return dict(zip(others, found.pvalue, strict=True))
+    control, *others = groups
+    with warnings.catch_warnings(action="ignore"):  # a group without any spread is allowed
+        if not all_pairs:
+            found = stats.dunnett(*map(groups.get, others), control=groups[control], rng=0).pvalue
+            return {(control, level): p for level, p in zip(others, found, strict=True)}
+        if min(map(len, groups.values())) < 2:
+            return {}
+        found = stats.tukey_hsd(*groups.values()).pvalue
+    return dict(zip(combinations(groups, 2), found[np.triu_indices(len(groups), 1)], strict=True))
 
 
-def against_control(
-    table: pd.DataFrame,
+def compare_levels(
+    table: Observations,
     factor: str,
     levels: Sequence[str],
     test: Test = "mean",
     blocks: Sequence[str] = (),
     alpha: float = 0.05,
-) -> pd.DataFrame:
-    """Each level against `levels[0]`, within blocks. `p`, `low` and `high` hold for all levels together (Dunnett).
-
-    `difference` is one of means, in the measure's unit, whatever the test.
-    """
-    table, (control, *others) = table.dropna(subset="value"), levels
-    found = [_contrast(table[table[factor].isin([control, one])], factor, one, test, blocks, alpha) for one in others]
-    p, shares = np.array([one.p for one in found]), np.array([one.share for one in found])
-    each, sizes = _alpha_for_each(shares[~np.isnan(p)], alpha), table[factor].value_counts()
-    textbook = _textbook_dunnett(table, factor, levels) if test == "mean" and not blocks else {}
-    shared = {"control": control, "n_control": sizes.get(control, 0), "test": test, "effect_name": EFFECT_NAMES[test]}
+    *,
+    all_pairs: bool = False,
+) -> Contrasts:
+    """Compare each level with the first, or all in pairs, within blocks. A unit has at most one row for each level."""
+    table = table.dropna(subset="value")
+    pairs = list(combinations(levels, 2)) if all_pairs else [(levels[0], level) for level in levels[1:]]
+    found = [_contrast(table[table[factor].isin(pair)], factor, pair[1], test, blocks, alpha) for pair in pairs]
+    p = np.array([one.p for one in found])
+    compared = {level for pair, one in zip(pairs, found, strict=True) if one.slope for level in pair}
+    adjusted = _adjustment(found, max(len(compared), 2), all_pairs)
+    each, plain = _alpha_for_each(adjusted, ~np.isnan(p), alpha), not blocks and not is_within(table, factor)
+    textbook = _textbook(table, factor, levels, all_pairs) if test == "mean" and plain else {}
     rows = []
-    for level, one, adjusted in zip(others, found, dunnett_adjusted(p, shares), strict=True):
-        row = shared | {"level": level, "n": sizes.get(level, 0), "difference": one.difference, "note": one.note}
+    for pair, one, corrected in zip(pairs, found, adjusted(p), strict=True):
+        row = {"control": pair[0], "level": pair[1], "n": one.sizes[0], "n_control": one.sizes[1], "test": test}
+        row |= {"effect_name": EFFECT_NAMES[test], "difference": one.difference, "findings": one.findings}
         if one.slope:
             row["low"], row["high"] = one.slope.interval(each)
             row["effect"], row["effect_low"], row["effect_high"] = one.effect
-            row["p"], row["p_equal_variance"] = adjusted, textbook.get(level, np.nan)
+            row["p"], row["p_equal_variance"] = corrected, textbook.get(pair, np.nan)
         rows.append(row)
-    return typed_table(rows, COMPARISON_COLUMNS)
+    return Contrasts.of(rows)
 
 
 def trend(
-    table: pd.DataFrame,
+    table: Observations,
     factor: str,
     levels: Sequence[str],
     test: Test = "mean",
     blocks: Sequence[str] = (),
     alpha: float = 0.05,
-) -> pd.DataFrame:
-    """One row: the change from each of the ordered `levels` to the next, within blocks."""
+) -> Trend:
+    """Test the change from each of the ordered `levels` to the next, within blocks and any repeated units."""
     table = table[table[factor].isin(levels)].dropna(subset="value")
-    row = {"n": len(table), "test": test}
-    slopes: tuple[TermTest, TermTest] | str = f"{UNSUPPORTED}a trend needs three doses with {FEWEST} values each."
+    pairing: Findings = ()
+    if is_within(table, factor):
+        repeated = table.duplicated(UNIT, keep=False)
+        table, pairing = table[repeated], (OfTest.PAIRED.finding(left_out=(~repeated).sum()),)
+    row = {"n": count_units(table), "test": test}
+    slopes: tuple[TermTest, TermTest] | Finding = OfTest.FEW_DOSES.finding()
     if (table[factor].value_counts() >= FEWEST).sum() >= 3:
         slopes = _slopes(table, table[factor].map(list(levels).index).to_numpy(float), factor, test, blocks)
-    if isinstance(slopes, str):
-        return typed_table([row | {"note": slopes}], TREND_COLUMNS)
+    if isinstance(slopes, Finding):
+        return Trend.of([row | {"findings": (slopes,)}])
     of_values, of_scores = slopes
     low, high = of_values.interval(alpha)
     found = {"slope": of_values.estimate, "low": low, "high": high, "p": of_scores.p}
-    return typed_table([row | found | {"note": censoring_note(table, [factor])}], TREND_COLUMNS)
+    return Trend.of([row | found | {"findings": censoring_findings(table, [factor]) + pairing}])
 
 
-def kruskal(table: pd.DataFrame, factor: str, levels: Sequence[str], alpha: float = 0.05) -> pd.DataFrame:
-    """The Kruskal-Wallis test of each level against `levels[0]`, beside the difference of means and its interval."""
+def kruskal(table: Observations, factor: str, levels: Sequence[str], alpha: float = 0.05) -> KruskalContrasts:
+    """Test each level against the first as Kruskal and Wallis do, beside the difference of means and its interval."""
     values, rows = table.dropna(subset="value").groupby(factor)["value"], []
     for level in levels[1:]:
-        (row,) = against_control(table, factor, [levels[0], level], "rank", alpha=alpha).to_dict("records")
+        (row,) = compare_levels(table, factor, [levels[0], level], "rank", alpha=alpha).to_dict("records")
         if not np.isnan(row["p"]):
             pair = values.get_group(level), values.get_group(levels[0])
             row["statistic"], row["p"] = stats.kruskal(*pair) if pd.concat(pair).nunique() > 1 else (0.0, 1.0)
         rows.append(row | {"test": "Kruskal-Wallis"})
-    return typed_table(rows, KRUSKAL_COLUMNS)
+    return KruskalContrasts.of(rows)

@@ -24,7 +24,7 @@ _NODES, _WEIGHTS = special.roots_hermitenorm(48)
 
 
 def _sums_by_time(times: Values, weights: np.ndarray) -> tuple[Values, Values]:
-    """For each unit, the `weights` of those that ended before it, and of those that ended before it or with it."""
+    """Sum, for each unit, the `weights` of those that ended before it, and of those that ended before or with it."""
     order = np.argsort(times, axis=-1)
     running = np.take_along_axis(np.broadcast_to(weights, times.shape), order, axis=-1).cumsum(axis=-1)
     running = np.concatenate([np.zeros_like(running[..., :1]), running], axis=-1)
@@ -37,12 +37,12 @@ def _at_risk(times: Values) -> Values:
 
 
 def log_rank_scores(times: Values, censored: np.ndarray) -> Values:
-    """Events minus cumulative hazard (Peto and Peto 1972). Their sum over an arm is the log-rank test's O − E."""
+    """Return events minus cumulative hazard (Peto and Peto 1972), whose sum over an arm is the log-rank O − E."""
     return ~censored - _sums_by_time(times, ~censored / _at_risk(times))[1]
 
 
 def _log_rank_p(times: Values, censored: np.ndarray, in_arm: np.ndarray) -> Values:
-    """statsmodels' `survdiff`, which takes only one experiment at a time."""
+    """Return the p of statsmodels' `survdiff`, which takes only one experiment at a time."""
     at_risk, (earlier, so_far) = _at_risk(times), _sums_by_time(times, ~censored)
     share = (in_arm.sum() - _sums_by_time(times, in_arm)[0]) / at_risk
     variance = share * (1 - share) * (at_risk - (so_far - earlier)) / np.maximum(at_risk - 1, 1)
@@ -50,19 +50,19 @@ def _log_rank_p(times: Values, censored: np.ndarray, in_arm: np.ndarray) -> Valu
 
 
 def scores(values: Values, censored: np.ndarray, test: Test) -> Values:
-    """The values, their ranks or their log-rank scores. A higher score always means a higher value."""
+    """Return the values, their ranks or their log-rank scores. A higher score always means a higher value."""
     if test == "survival":
         return -log_rank_scores(values, censored)
     return stats.rankdata(values, axis=-1) if test == "rank" else values
 
 
 def least_p(size: int, control_size: int) -> float:
-    """The smallest two-sided p that order alone can give: that of two arms with no overlap."""
+    """Return the smallest two-sided p that order alone can give: that of two arms with no overlap."""
     return 2 / special.comb(size + control_size, size)
 
 
 def pair_p(values: Values, censored: np.ndarray, in_arm: np.ndarray, test: Test) -> Values:
-    """The two-sided p of the units `in_arm` against the others."""
+    """Return the two-sided p of the units `in_arm` against the others."""
     scored = log_rank_scores(values, censored) if test == "survival" else values
     arm, control = scored[..., in_arm], scored[..., ~in_arm]
     with warnings.catch_warnings(category=RuntimeWarning, action="ignore"):  # an arm without any spread is allowed
@@ -81,7 +81,7 @@ def pair_p(values: Values, censored: np.ndarray, in_arm: np.ndarray, test: Test)
 
 
 def control_share(scored: Values, in_arm: np.ndarray) -> Values:
-    """The share of a contrast's variance that comes from the control, and so is common to all contrasts.
+    """Return the share of a contrast's variance that comes from the control, and so is common to all contrasts.
 
     It is taken from the arms' sizes or from their spreads, whichever gives less, and so the larger correction.
     """
@@ -90,7 +90,7 @@ def control_share(scored: Values, in_arm: np.ndarray) -> Values:
 
 
 def dunnett_adjusted(p: Values, shares: Values) -> Values:
-    """Dunnett's adjustment along the last axis: the chance that any contrast is as extreme as each one is.
+    """Apply Dunnett's adjustment along the last axis: the chance that any contrast is as extreme as each one is.
 
     SciPy's `dunnett` takes one experiment, of means with one variance and no blocks; this is its integral for any test.
     Given the control's error the contrasts are independent (Dunnett 1955). Each has its own degrees of freedom, so it
@@ -109,10 +109,17 @@ def dunnett_adjusted(p: Values, shares: Values) -> Values:
     return np.clip((1 - within) @ (_WEIGHTS / _WEIGHTS.sum()), p, np.minimum(bonferroni, 1))
 
 
-def dunnett_p(arms: Sequence[ArrayLike], test: Test = "mean", censored: Sequence[ArrayLike] | None = None) -> Values:
-    """The adjusted p of each arm against the first, as [experiment, contrast]. Each arm is [experiment, unit].
+def range_adjusted(p: Values, levels: int) -> Values:
+    """Apply Tukey's adjustment to all pairs of so many levels. As above, each enters as the deviate of its own p."""
+    reach = -np.sqrt(2) * special.ndtri(p / 2)[..., None]
+    within = levels * (special.ndtr(_NODES + reach) - special.ndtr(_NODES)) ** (levels - 1) @ _WEIGHTS / _WEIGHTS.sum()
+    return np.clip(1 - within, p, np.minimum(p * (~np.isnan(p)).sum(), 1))
 
-    It is the p of `finsilico.stats.compare.against_control` without blocks.
+
+def dunnett_p(arms: Sequence[ArrayLike], test: Test = "mean", censored: Sequence[ArrayLike] | None = None) -> Values:
+    """Return the adjusted p of each arm against the first, as [experiment, contrast]. An arm is [experiment, unit].
+
+    It is the p of `finsilico.stats.compare.compare_levels` for independent units without blocks.
     """
     values = [np.asarray(arm, dtype=float) for arm in arms]
     flags = [np.asarray(flag, dtype=bool) for flag in (map(np.zeros_like, values) if censored is None else censored)]

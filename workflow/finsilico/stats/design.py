@@ -1,44 +1,102 @@
-"""What a design can and cannot tell apart."""
+"""What a design compares, who is left out of it, and what it cannot tell apart."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 from scipy.stats import contingency
 
-from finsilico.core.design import Design
+from finsilico.config.analysis import ComparisonSettings
+from finsilico.core.design import GROUP, SUBJECT, TRIAL, UNIT, Design, Role, holds_one
+from finsilico.core.findings import Finding, Findings, Severity
+from finsilico.core.measurements import TRACKED, Measurements
+from finsilico.stats.findings import OfDesign
 from finsilico.stats.linear import degrees_of_freedom, indicators
-from finsilico.tables import typed_table
+from finsilico.stats.outcomes import Assay, Outcome
+from finsilico.stats.units import Observations
 
-COLUMNS = {"term": "str", "other": "str", "status": "str", "note": "str"}
+CAUTION = Severity.CAUTION
 UNBALANCED = 0.5  # Cramér's V
+SIMILAR_TIMES = 0.8  # the least ratio of two groups' tracked times that passes without a caution
 
 
-def plan_notes(plan: Design, primary: str, *, named: bool) -> pd.DataFrame:
-    """What is compared with what."""
-    chosen = "" if named else " None was named, so this is the usual one; set `analysis.primary`."
-    rows = [(primary, None, "primary", f"The primary measure is {primary}.{chosen}")]
-    for factor, (control, *_) in plan.levels.items():
-        rows.append((factor, None, "factor", f"Each level of {factor} is compared with {control}."))
-    if not plan.factors:
-        rows.append(("", None, "no factor", "No column of the sheet or of a plate map gives groups to compare."))
-    rows += [(block, None, "block", f"Comparisons are adjusted for {block}.") for block in plan.blocks]
-    return typed_table(rows, COLUMNS)
-
-
-def confounding(table: pd.DataFrame, factor: str, others: Iterable[str]) -> pd.DataFrame:
-    """A row for each of the `others` (blocks, mostly) that is `confounded` with the factor, or badly `unbalanced`."""
-    rows = []
-    levels = table[factor].nunique(dropna=False)
+def confounding(table: Observations, factor: str, others: Iterable[str]) -> Findings:
+    """Find those of the `others` (blocks, mostly) that are confounded with the factor, or badly unbalanced."""
+    found, levels = [], table[factor].nunique(dropna=False)
     for other in others:
         if min(levels, table[other].nunique(dropna=False)) < 2:
             continue
-        left = degrees_of_freedom(indicators(table, [[factor]]), indicators(table, [[other]]))
+        cells = table[[factor, other]].drop_duplicates()
+        left = degrees_of_freedom(indicators(cells, [[factor]]), indicators(cells, [[other]]))
         if left < levels - 1:
-            extent = "partly confounded" if left else "confounded"
-            which = "some differences" if left else "any difference"
-            note = f"{factor} is {extent} with {other}: {which} between its levels could be due to {other} instead."
-            rows.append((factor, other, "confounded", note))
+            found.append(OfDesign.CONFOUNDED.finding(CAUTION, term=factor, other=other, partly=left > 0))
         elif contingency.association(pd.crosstab(table[factor], table[other]).to_numpy()) > UNBALANCED:
-            note = f"The levels of {factor} are spread very unevenly over {other}, which makes them hard to tell apart."
-            rows.append((factor, other, "unbalanced", note))
-    return typed_table(rows, COLUMNS)
+            found.append(OfDesign.UNBALANCED.finding(CAUTION, term=factor, other=other))
+    return tuple(found)
+
+
+def confounding_in(design: Design) -> Iterator[Finding]:
+    """Check each factor against the later ones, the blocks and the places, except those that lie within a unit."""
+    table, nested = design.table(), design.nested
+    others = sorted([*design.blocks, *design.columns(Role.PLACE)], key=list(design.roles).index)
+    others = [name for name in others if not (nested and holds_one(table, name, UNIT))]
+    for place, factor in enumerate(design.factors):
+        yield from confounding(table, factor, [*design.factors[place + 1 :], *others])
+
+
+def described(design: Design) -> Iterator[Finding]:
+    """State what is compared with what, what counts as independent, and the role of every other column."""
+    table, nested = design.table(), design.nested
+    for factor in design.factors:
+        yield OfDesign.FACTOR.finding(term=factor, control=design.controls.get(factor, ""))
+    if not design.factors:
+        yield OfDesign.NO_FACTOR.finding(term="")
+    for block in (block for block in design.blocks if block != nested):
+        steady = table.groupby([UNIT, GROUP])[block].nunique().le(1).all()
+        yield (OfDesign.BLOCK if steady else OfDesign.AVERAGED).finding(term=block)
+    if (columns := design.columns(Role.SUBJECT)) or table[SUBJECT].duplicated().any():
+        repeats = table.duplicated([SUBJECT, GROUP]).any()
+        counts = {"subjects": table[SUBJECT].nunique(), "trials": len(table), "repeats": repeats}
+        yield OfDesign.SUBJECT.finding(term=", ".join(columns), **counts)
+    yield from (OfDesign.WITHIN.finding(term=factor) for factor in design.within)
+    if nested:
+        factor = next(factor for factor in design.factors if holds_one(table, UNIT, factor))
+        yield OfDesign.UNIT.finding(CAUTION, term=nested, other=factor, units=table[UNIT].nunique())
+    for name, role in design.roles.items():
+        if role is Role.POOLED:
+            yield OfDesign.POOLED.finding(CAUTION, term=name)
+        elif role not in (Role.FACTOR, Role.SUBJECT) and name not in design.blocks:
+            yield OfDesign.ROLE.finding(term=name, role=role.value)
+
+
+def _left_out(measurements: Measurements, design: Design, assay: Assay, primary: Outcome) -> Iterator[Finding]:
+    if measurements.in_wells:
+        if count := len({design.subject_of(trial) for trial in design.trials} - set(assay.design.table()[SUBJECT])):
+            yield OfDesign.UNLABELLED.finding(CAUTION, term="", count=count)
+        return
+    compared = set(primary.trials[TRIAL])
+    for trial in (trial for trial in design.trials if trial not in compared):
+        lacking = next((factor for factor in design.factors if not design.trials[trial][factor]), primary.measure.name)
+        kind = OfDesign.LACKING if trial in assay.design.trials else OfDesign.SET_ASIDE
+        yield kind.finding(CAUTION, recording=trial, term=trial, lacking=lacking)
+
+
+def _unequal_times(measurements: Measurements, design: Design, primary: Outcome) -> Iterator[Finding]:
+    values = measurements.by_trial
+    tracked = values[(values["metric"] == TRACKED) & values["bin"].isna()].groupby("recording")["value"].mean()
+    times = primary.trials[TRIAL].map(tracked).astype(float).groupby(primary.trials[GROUP]).median()
+    if times.min() < SIMILAR_TIMES * times.max():
+        span = {"shortest": times.min(), "longest": times.max()}
+        yield OfDesign.UNEQUAL_TIMES.finding(CAUTION, term=design.factor or "", other="tracked time", **span)
+
+
+def design_findings(measurements: Measurements, design: Design, assay: Assay, settings: ComparisonSettings) -> Findings:
+    """Return all that there is to say of one assay's design. `design` has its unmeasured trials too."""
+    if (primary := assay.primary) is None:
+        return (OfDesign.NO_SCHEDULE.finding(CAUTION, term=""),)
+    return (
+        OfDesign.PRIMARY.finding(term=primary.measure.name, named=bool(settings.primary)),
+        *described(assay.design),
+        *_left_out(measurements, design, assay, primary),
+        *_unequal_times(measurements, design, primary),
+        *confounding_in(assay.design.only(set(primary.trials[TRIAL]))),
+    )

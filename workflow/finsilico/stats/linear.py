@@ -15,24 +15,26 @@ from finsilico.stats.contrasts import Values
 
 
 def groups_of(table: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
-    """A number for each combination of the columns' levels."""
+    """Return a number for each combination of the columns' levels."""
     return table.groupby(list(columns), dropna=False, observed=True).ngroup().to_numpy()
 
 
 def indicators(table: pd.DataFrame, terms: Iterable[Sequence[str]]) -> Values:
-    """An intercept and an indicator for every level of every term. A term is one column, or several that interact."""
+    """Return an intercept and an indicator for every level of every term. A term is one column, or several crossed."""
     codes = (groups_of(table, term) for term in terms)
     return np.column_stack([np.ones(len(table)), *(code[:, None] == np.unique(code) for code in codes)])
 
 
 def _beyond(added: Values, basis: Values) -> Values:
-    """An orthonormal basis of what `added` holds that the orthonormal `basis` does not."""
+    """Return an orthonormal basis of what `added` holds that the orthonormal `basis` does not."""
+    if not len(added):
+        return added[:, :0]
     vectors, sizes, _ = np.linalg.svd(added - basis @ (basis.T @ added), full_matrices=False)
     return vectors[:, sizes > 1e-8 * max(1, np.abs(added).max())]
 
 
 def degrees_of_freedom(added: Values, given: Values) -> int:
-    """How much of the columns `added` can be told apart from the columns `given`."""
+    """Count the dimensions of the columns `added` that can be told apart from the columns `given`."""
     return _beyond(added, linalg.orth(given)).shape[1]
 
 
@@ -47,6 +49,7 @@ class FTest:
 
     @property
     def p(self) -> float:
+        """Return the test's p."""
         return float(stats.f.sf(self.statistic, self.df, self.df_residual))
 
 
@@ -61,23 +64,24 @@ class TermTest:
 
     @property
     def exact(self) -> bool:
-        """Whether the model leaves no chance variation at all."""
+        """Say whether the model leaves no chance variation at all."""
         return not self.residuals.any()
 
     @property
     def p(self) -> float:
+        """Return the larger p of the two tests."""
         return max(self.pooled.p, self.unequal.p)
 
     def interval(self, alpha: float) -> tuple[float, float]:
-        """The wider of the two, so that it excludes zero just when `p` is below `alpha`."""
+        """Return the wider interval of the two tests, which excludes zero just when `p` is below `alpha`."""
         reach = max(stats.t.isf(alpha / 2, test.df_residual) * test.error for test in (self.pooled, self.unequal))
         return (np.nan, np.nan) if self.exact else (self.estimate - reach, self.estimate + reach)
 
 
 def _with_unequal_variances(pooled: FTest, fit: RegressionResults, groups: np.ndarray) -> FTest:
-    """Box's approximation (Brunner, Dette and Munk 1997), which the libraries have only for one factor and no blocks.
+    """Apply Box's approximation (Brunner, Dette and Munk 1997) to a model whose columns are orthonormal.
 
-    There it is Brown and Forsythe's test, and for two groups Welch's. The model's columns are orthonormal.
+    The libraries have it only for one factor and no blocks: Brown and Forsythe's test, and for two groups Welch's.
     """
     _, groups = np.unique(groups, return_inverse=True)
     term = fit.model.exog[:, : int(pooled.df)]
@@ -101,7 +105,7 @@ def term_test(
 ) -> TermTest | None:
     """Test the columns `added` after those `given`, against the residuals of `full` (by default, of both together).
 
-    None if the term cannot be told apart from what is given, or if no residual is left.
+    Return None if the term cannot be told apart from what is given, or if no residual is left.
     """
     basis = linalg.orth(given)
     term = _beyond(added, basis)

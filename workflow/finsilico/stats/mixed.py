@@ -1,7 +1,7 @@
-"""Does the change over the trial differ between groups? A mixed model, in which each tank has its own line."""
+"""The change over the trial, and how it differs between groups: a mixed model in which each unit has its own line."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,25 +9,40 @@ import pandas as pd
 from scipy import stats
 from statsmodels.regression.mixed_linear_model import MixedLM, MixedLMResults
 
-from finsilico.core.design import FEWEST
-from finsilico.stats.anova import UNSUPPORTED, anova
+from finsilico.core.design import FEWEST, UNIT
+from finsilico.core.findings import Findings
+from finsilico.stats.anova import anova, term_name
 from finsilico.stats.contrasts import Values
-from finsilico.stats.linear import degrees_of_freedom, indicators
-from finsilico.stats.outcomes import TIME
-from finsilico.tables import typed_table
+from finsilico.stats.effects import summarise
+from finsilico.stats.findings import OfTest
+from finsilico.stats.linear import degrees_of_freedom, groups_of, indicators
+from finsilico.stats.units import Observations, count_units, is_within
+from finsilico.tables import Table
 
-COLUMNS = {
-    **{"term": "str", "level": "str", "n": "int64"},
-    **dict.fromkeys(["slope", "low", "high", "df", "df_residual", "statistic", "p"], "float64"),
-    "note": "str",
-}
-TOO_FEW = f"{UNSUPPORTED}each group needs {FEWEST} members with three time bins each."
-UNCHANGING = "No value changes over the trial, so there is nothing to test."
+TIME = "time of the bin"  # the column of times, under a name that no sheet is likely to use
+SLOPE, OVERALL = "slope", "time"  # the terms of one level's own slope, and of their mean
+FEWEST_BINS = 3
 
 
-def _fit(values: Values, fixed: Values, time: Values, tanks: np.ndarray) -> MixedLMResults | None:
-    model = MixedLM(values, fixed, tanks, exog_re=np.column_stack([np.ones(len(time)), time]))
-    with warnings.catch_warnings(action="ignore"):  # a variance of zero between tanks is a valid answer
+class Courses(Table):
+    """A `SLOPE` over `TIME` for each level; then the tests of time, of the factor and of their interaction."""
+
+    term: str
+    level: str | None
+    n: int
+    slope: float
+    low: float
+    high: float
+    df: float
+    df_residual: float
+    statistic: float
+    p: float
+    findings: Findings
+
+
+def _fit(values: Values, fixed: Values, time: Values, units: np.ndarray) -> MixedLMResults | None:
+    model = MixedLM(values, fixed, units, exog_re=np.column_stack([np.ones(len(time)), time]))
+    with warnings.catch_warnings(action="ignore"):  # a variance of zero between units is a valid answer
         try:
             fit = model.fit(method=["bfgs", "powell"], maxiter=200)
         except np.linalg.LinAlgError:
@@ -36,7 +51,7 @@ def _fit(values: Values, fixed: Values, time: Values, tanks: np.ndarray) -> Mixe
 
 
 def _covariance(fit: MixedLMResults) -> Values:
-    """That of the fixed effects given the variances, which stays defined when a variance is estimated as zero."""
+    """Return the fixed effects' covariance given the variances, which stays defined when a variance is zero."""
     information = 0
     for fixed, random in zip(fit.model.exog_li, fit.model.exog_re_li, strict=True):
         spread = random @ np.asarray(fit.cov_re) @ random.T + fit.scale * np.eye(len(fixed))
@@ -44,12 +59,15 @@ def _covariance(fit: MixedLMResults) -> Values:
     return np.linalg.inv(information)
 
 
-def _own_lines(table: pd.DataFrame, time: Values, columns: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each tank's value in the middle of the trial, and its slope, from a line through its own bins."""
-    rows = list(table.groupby("recording", sort=False).indices.values())
-    slopes, middles = np.array([np.polyfit(time[at], table["value"].iloc[at], 1) for at in rows]).T
-    tanks = table.iloc[[at[0] for at in rows]][columns]
-    return tanks.assign(value=middles), tanks.assign(value=slopes)
+def _own_lines(table: Observations, time: Values, factor: str) -> tuple[Observations, Observations]:
+    """Return each unit's value in the middle of the trial and its slope, from a line through its bins at each level."""
+    lines = groups_of(table, [UNIT, factor])
+    values, count = table["value"].to_numpy(float), np.bincount(lines)
+    when, height = np.bincount(lines, time) / count, np.bincount(lines, values) / count
+    centred = time - when[lines]
+    slopes = np.bincount(lines, centred * (values - height[lines])) / np.bincount(lines, centred**2)
+    firsts = table.iloc[np.unique(lines, return_index=True)[1]]
+    return firsts.assign(value=height - slopes * when), firsts.assign(value=slopes)
 
 
 @dataclass(frozen=True)
@@ -61,12 +79,13 @@ class _Effects:
     df: int
 
     def wald(self, contrasts: Values) -> dict[str, float]:
+        """Test the contrasts together."""
         sizes, count = contrasts @ self.estimates, len(contrasts)
         statistic = sizes @ np.linalg.solve(contrasts @ self.covariance @ contrasts.T, sizes) / count
         return {"df": count, "df_residual": self.df, "statistic": statistic, "p": stats.f.sf(statistic, count, self.df)}
 
     def slope(self, contrast: Values, own: list[pd.Series], alpha: float) -> dict[str, float]:
-        """The error is the model's or, if larger, that of the tanks' `own` slopes in the levels that are averaged."""
+        """Estimate a slope with the model's error or, if larger, that of the `own` slopes that it averages."""
         estimate = contrast @ self.estimates
         errors = [(np.sqrt(contrast @ self.covariance @ contrast), self.df)]
         parts, sizes = np.array([[part.var() / len(part) / len(own) ** 2, len(part)] for part in own]).T
@@ -77,51 +96,74 @@ class _Effects:
         return {"slope": estimate, "low": estimate - reach, "high": estimate + reach, "p": p}
 
 
-def _effects(table: pd.DataFrame, time: Values, member: Values, blocks: Sequence[str]) -> _Effects | None:
+def _effects(table: Observations, time: Values, member: Values, blocks: Sequence[str]) -> _Effects | None:
     fixed = np.hstack([member, member * time[:, None]])
     for column in indicators(table, zip(blocks)).T:
         fixed = np.column_stack([fixed, column]) if degrees_of_freedom(column[:, None], fixed) else fixed
-    df, unit = table["recording"].nunique() - (fixed.shape[1] - member.shape[1]), table["value"].std()
+    df, unit = count_units(table) - (fixed.shape[1] - member.shape[1]), table["value"].std()
     if df < 1:
         return None
-    fit = _fit(table["value"].to_numpy() / unit, fixed, time / time.std(), table["recording"].to_numpy())
+    fit = _fit(table["value"].to_numpy() / unit, fixed, time / time.std(), table[UNIT].to_numpy())
     return fit and _Effects(fit.fe_params * unit, _covariance(fit) * unit**2, df)
 
 
-def time_course(
-    table: pd.DataFrame, factor: str, levels: Sequence[str], blocks: Sequence[str] = (), alpha: float = 0.05
-) -> pd.DataFrame:
-    """A `slope` over `TIME` for each level, then the tests of time, the factor and their interaction.
-
-    `table` has a row for each `recording` and bin. The tests have the tanks' degrees of freedom, never the bins'.
-    Each p is at least that of the tanks' own lines, which allows the groups unequal variances.
-    """
-    failed = {"term": "time" if len(levels) < 2 else f"{factor} × time", "n": table["recording"].nunique()}
-    table = table[table.groupby("recording")[TIME].transform("size") >= 3]
-    sizes = table.groupby(factor)["recording"].nunique()
-    kept = [level for level in levels if sizes.get(level, 0) >= FEWEST]
-    table, n = table[table[factor].isin(kept)], sizes[kept].sum()
-    if len(kept) < min(2, len(levels)):
-        return typed_table([failed | {"note": TOO_FEW}], COLUMNS)
-    if not (table.groupby("recording")["value"].nunique() > 1).any():
-        return typed_table([failed | {"note": UNCHANGING}], COLUMNS)
-    time = (table[TIME] - table[TIME].mean()).to_numpy(float)
-    effects = _effects(table, time, (table[factor].to_numpy()[:, None] == np.array(kept)).astype(float), blocks)
+def _mixed(
+    table: Observations, time: Values, factor: str, levels: Sequence[str], blocks: Sequence[str], alpha: float
+) -> Iterator[dict[str, object]]:
+    """Fit the mixed model. Each p is at least that of the units' own lines, which allows unequal variances."""
+    effects = _effects(table, time, (table[factor].to_numpy()[:, None] == np.array(levels)).astype(float), blocks)
     if effects is None:
-        return typed_table([failed | {"note": "The mixed model could not be fitted to these values."}], COLUMNS)
-
-    middles, slopes = np.split(np.eye(len(effects.estimates))[: 2 * len(kept)], 2)
-    own_middles, own_slopes = _own_lines(table, time, [factor, *blocks])
-    own = [own_slopes.loc[own_slopes[factor] == level, "value"] for level in kept]
-    rows = [
-        {"term": "slope", "level": level, "n": len(part)} | effects.slope(contrast, [part], alpha) | {"p": np.nan}
-        for level, contrast, part in zip(kept, slopes, own, strict=True)
-    ]
+        return
+    middles, slopes = np.split(np.eye(len(effects.estimates))[: 2 * len(levels)], 2)
+    own_middles, own_slopes = _own_lines(table, time, factor)
+    own = [own_slopes.loc[own_slopes[factor] == level, "value"] for level in levels]
+    for level, contrast, part in zip(levels, slopes, own, strict=True):
+        yield {"term": SLOPE, "level": level, "n": len(part)} | effects.slope(contrast, [part], alpha) | {"p": np.nan}
     mean_slope = slopes.mean(axis=0)
-    rows.append({"term": "time", "n": n} | effects.wald(mean_slope[None]) | effects.slope(mean_slope, own, alpha))
-    terms = [(factor, middles, own_middles), (f"{factor} × time", slopes, own_slopes)]
-    for term, contrasts, lines in terms if len(kept) > 1 else ():
+    yield {"term": OVERALL, **effects.wald(mean_slope[None]), **effects.slope(mean_slope, own, alpha)}
+    terms = [(factor, middles, own_middles), (term_name(factor, OVERALL), slopes, own_slopes)]
+    for term, contrasts, lines in terms if len(levels) > 1 else ():
         check, found = anova(lines, [factor], blocks).iloc[0], effects.wald(contrasts[1:] - contrasts[0])
         found = {} if np.isnan(check["p"]) else found | {"p": max(found["p"], check["p"])}
-        rows.append({"term": term, "n": n, "note": check["note"]} | found)
-    return typed_table(rows, COLUMNS).fillna({"note": ""})
+        yield {"term": term, "findings": check["findings"]} | found
+
+
+def _repeated(
+    table: Observations, time: Values, factor: str, levels: Sequence[str], blocks: Sequence[str], alpha: float
+) -> Iterator[dict[str, object]]:
+    """Test the units' own lines, where each has one for several levels."""
+    middles, slopes = _own_lines(table, time, factor)
+    means = summarise(slopes, [factor], alpha).rename(columns={"mean": "slope"}).set_index(factor)
+    yield from ({"term": SLOPE, "level": level, **means.loc[level]} for level in levels)
+    test = stats.ttest_1samp(own := slopes.groupby(UNIT)["value"].mean(), 0)
+    low, high = test.confidence_interval(1 - alpha)
+    tested = {"df": 1, "df_residual": test.df, "statistic": test.statistic**2, "p": test.pvalue}
+    yield {"term": OVERALL, "slope": own.mean(), "low": low, "high": high} | tested
+    for term, lines in ((factor, middles), (term_name(factor, OVERALL), slopes)):
+        yield {**anova(lines, [factor], blocks).iloc[0], "term": term}
+
+
+def time_course(
+    table: Observations, factor: str, levels: Sequence[str], blocks: Sequence[str] = (), alpha: float = 0.05
+) -> Courses:
+    """Test how values change over the trial, from a row for each `UNIT`, level and `TIME`.
+
+    The tests have the units' degrees of freedom, never the bins'.
+    """
+    term, units = OVERALL if len(levels) < 2 else term_name(factor, OVERALL), count_units(table)
+    table = table[table.groupby([UNIT, factor])[TIME].transform("size") >= FEWEST_BINS]
+    sizes = table.groupby(factor)[UNIT].nunique()
+    kept = [level for level in levels if sizes.get(level, 0) >= FEWEST]
+    table, failure = table[table[factor].isin(kept)], OfTest.NOT_FITTED
+    if len(kept) < min(2, len(levels)):
+        failure = OfTest.FEW_COURSES
+    elif not (table.groupby([UNIT, factor])["value"].nunique() > 1).any():
+        failure = OfTest.UNCHANGING
+    else:
+        time, tests = (
+            (table[TIME] - table[TIME].mean()).to_numpy(float),
+            _repeated if is_within(table, factor) else _mixed,
+        )
+        if rows := [{"n": count_units(table)} | row for row in tests(table, time, factor, kept, blocks, alpha)]:
+            return Courses.of(rows)
+    return Courses.of([{"term": term, "n": units, "findings": (failure.finding(),)}])

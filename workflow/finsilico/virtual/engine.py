@@ -16,8 +16,8 @@ from finsilico.config.analysis import MeasureSettings
 from finsilico.config.experiment import Swept
 from finsilico.config.twins import Method
 from finsilico.core.arenas import bounds, surface_area
+from finsilico.core.measurements import TankValues
 from finsilico.errors import InputError
-from finsilico.measures.scores import TANK_COLUMNS
 from finsilico.tables import read_table, typed_table
 from finsilico.virtual import parameter_changes
 from finsilico.virtual.arms import VirtualArm, arms_of, measure_names
@@ -154,6 +154,6 @@ def attempt_scenarios(scenarios: Mapping[int, Swept], source: Source, seed: int)
         return run_scenarios(scenarios, source, seed)
     except InputError as error:
         heading = {"scenario": "str", "arm": "str"}
-        trials = typed_table([], heading | {"repeat": "int32"} | TANK_COLUMNS)
+        trials = typed_table([], heading | {"repeat": "int32"}).join(TankValues.of())
         notes = typed_table([("", "refusal", str(error), False)], {"scenario": "str"} | NOTE_COLUMNS)
         return ExperimentResults(trials, typed_table([], heading | {"method": "str"}), notes, refusal=str(error))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from finsilico.config.analysis import ComparisonSettings
-from finsilico.config.design import design_of
+from finsilico.config.design import likeliest_design
 from finsilico.config.twins import Method
 from finsilico.core.arenas import Arena, Box
 from finsilico.core.design import Design
@@ -142,7 +142,9 @@ def read_population(
         method = method or ("refined" if (estimates["method"] == "refined").any() else "published")
     except (KeyError, ValueError):
         raise InputError(f"{path} is not a parameters.parquet as finsilico writes it, with its metadata.") from None
-    plan = plan or design_of({name: one.factors for name, one in catalogue.recordings.items()}, ComparisonSettings())
+    plan = plan or likeliest_design(
+        {name: one.factors for name, one in catalogue.recordings.items()}, ComparisonSettings()
+    )
     chosen = estimates[estimates["method"] == method]
     members = {
         name: member_of(chosen[chosen["recording"] == name], one.scene, one.duration, one.factors | plan.trials[name])

@@ -1,6 +1,7 @@
-"""An assay's results: each tank's values by group, the effects, the time courses and the latencies."""
+"""An assay's results: each subject's values by group, the effects, the time courses and the latencies."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from textwrap import fill
 
 import numpy as np
@@ -8,43 +9,75 @@ import pandas as pd
 from matplotlib.axes import Axes
 from scipy import stats
 
-from finsilico.config.analysis import AnalysisSettings
-from finsilico.core.design import FEWEST, GROUP, Design
+from finsilico.core.design import FEWEST, GROUP, SUBJECT, TRIAL, UNIT, Design
+from finsilico.core.measurements import Measurements
 from finsilico.report.figures.groups import LINE, draw_points, grid, name_groups, one_legend, wrapped
 from finsilico.report.figures.style import GREY, Plot, group_colour
+from finsilico.report.text.ages import age_suffix, at_age
 from finsilico.report.text.assay import p_text
+from finsilico.report.text.statistics import confounding_cautions
+from finsilico.stats.assay import ComparisonRows, GroupRows, Statistics
 from finsilico.stats.effects import summarise
-from finsilico.stats.outcomes import TIME, Outcome
+from finsilico.stats.mixed import TIME
+from finsilico.stats.outcomes import Assay, Outcome
+from finsilico.stats.units import averaged
 
 LETTERS_PER_INCH = 15
 LONGEST_TICK = 14  # letters
+MOST_LINES = 40  # subjects whose points are joined from level to level
+SHOWN_AS = {TRIAL: "recording", SUBJECT: "subject", GROUP: "level"}
+
+
+@dataclass(frozen=True)
+class _Groups:
+    """What the figures of one assay share. `subject` is the word for what one point stands for."""
+
+    design: Design
+    names: list[str]
+    means: GroupRows
+    subject: str
+    alpha: float
+
+    @property
+    def numbered(self) -> bool:
+        """Say whether the groups' names are too long for an axis, and so go in a legend."""
+        return len(self.names) > 2 and max(map(len, self.names)) > LONGEST_TICK
+
+    @property
+    def title(self) -> str:
+        """Return the factors, as the title of an axis or a legend."""
+        return ", ".join(self.design.factors)
 
 
 def _behind(parts: Sequence[tuple[Outcome, pd.DataFrame]]) -> pd.DataFrame:
-    tables = [table.assign(metric=one.measure.name, subjects=one.subjects) for one, table in parts]
-    return pd.concat(tables, ignore_index=True).rename(columns={GROUP: "level"} if "level" not in tables[0] else {})
+    table = pd.concat(
+        [rows.assign(metric=one.measure.name, subjects=one.subjects) for one, rows in parts], ignore_index=True
+    )
+    return table.drop(columns=UNIT, errors="ignore").rename(
+        columns={old: new for old, new in SHOWN_AS.items() if new not in table}
+    )
 
 
-def _numbered(plan: Design) -> bool:
-    """Whether the groups' names are too long for an axis, and so go in a legend."""
-    return len(plan.groups) > 2 and max(map(len, plan.groups)) > LONGEST_TICK
-
-
-def _draw_groups(axes: Axes, outcome: Outcome, plan: Design, alpha: float) -> None:
-    groups = list(plan.groups)
-    estimates = summarise(outcome.whole, [GROUP], alpha, outcome.measure.span).set_index(GROUP)
+def _draw_groups(axes: Axes, outcome: Outcome, groups: _Groups) -> None:
+    names, means, spots = groups.names, groups.means, pd.Series(np.nan, outcome.whole.index)
+    means = means[(means["metric"] == outcome.measure.name) & (means["subjects"] == outcome.subjects)].set_index(
+        "level"
+    )
     for group, rows in outcome.whole.groupby(GROUP):
-        at = groups.index(str(group))
-        draw_points(axes, at, rows, estimates.loc[group], group_colour(at))
-    if _numbered(plan):
-        for at, group in enumerate(groups):
+        at = names.index(str(group))
+        spots[rows.index] = draw_points(axes, at, rows, means.loc[group], group_colour(at))
+    subjects = outcome.whole.assign(spot=spots)[outcome.whole.duplicated(SUBJECT, keep=False)].groupby(SUBJECT)
+    for _, rows in subjects if subjects.ngroups <= MOST_LINES else ():
+        axes.plot(rows["spot"], rows["value"], color=GREY, alpha=0.5, linewidth=0.4, zorder=1)
+    if groups.numbered:
+        for at, group in enumerate(names):
             axes.plot([], "o", color=group_colour(at), label=f"{at + 1}: {wrapped(group, 44)}")
-        groups = [str(at + 1) for at in range(len(groups))]
-    name_groups(axes, groups, ", ".join(plan.factors))
+        names = [str(at + 1) for at in range(len(names))]
+    name_groups(axes, names, groups.title)
     axes.set_ylabel(wrapped(outcome.label))
 
 
-def _draw_differences(axes: Axes, rows: pd.DataFrame, outcome: Outcome) -> None:
+def _draw_differences(axes: Axes, rows: ComparisonRows, outcome: Outcome) -> None:
     axes.axhline(0, color=GREY, linewidth=0.8)
     axes.vlines(range(len(rows)), rows["low"], rows["high"], color="black")
     axes.plot(range(len(rows)), rows["difference"], "o", color="black")
@@ -52,119 +85,114 @@ def _draw_differences(axes: Axes, rows: pd.DataFrame, outcome: Outcome) -> None:
     for at, p in enumerate(rows["p"]):
         text = "no test" if np.isnan(p) else p_text(p)
         axes.text(at, 1.01, text, transform=above, ha="center", va="bottom", fontsize=7, rotation=turn)
-    name_groups(axes, list(rows["level"]), rows["factor"].iloc[0])
-    unit = f" ({outcome.measure.unit})" if outcome.measure.unit else ""
-    axes.set_ylabel(wrapped(f"difference from {rows['control'].iloc[0]}{unit}", 28))
-
-
-def _primary(outcome: Outcome, comparisons: pd.DataFrame, plan: Design, alpha: float) -> Plot:
-    rows = comparisons[comparisons["role"] == "primary"]
-    compared = rows["difference"].notna().any()
-    figure, axes = grid(2 if compared else 1, height=2.7)
-    _draw_groups(axes[0], outcome, plan, alpha)
-    caption = (
-        f"{outcome.measure.meaning}: a point for each {outcome.individual}, "
-        f"and each group's mean with its {1 - alpha:.0%} interval."
+    shared = rows["control"].nunique() == 1
+    name_groups(
+        axes, list(rows["level"] if shared else rows["level"] + " − " + rows["control"]), rows["factor"].iloc[0]
     )
+    unit = f" ({outcome.measure.unit})" if outcome.measure.unit else ""
+    axes.set_ylabel(wrapped("difference" + f" from {rows['control'].iloc[0]}" * shared + unit, 28))
+
+
+def _primary(outcome: Outcome, comparisons: ComparisonRows, groups: _Groups) -> Plot:
+    rows = comparisons[comparisons["role"] == "primary"]
+    compared, design = rows["difference"].notna().any(), groups.design
+    figure, axes = grid(2 if compared else 1, height=2.7)
+    _draw_groups(axes[0], outcome, groups)
+    caption = (
+        f"{outcome.measure.meaning}: a point for each {groups.subject}, "
+        f"and each group's mean with its {1 - groups.alpha:.0%} interval."
+    )
+    if nested := design.nested:
+        caption += f" The intervals rest on one mean for each {nested}."
     if compared:
         _draw_differences(axes[1], rows, outcome)
-        caption += " Right: differences from the control, with intervals and p-values that hold for all together."
-    if _numbered(plan):
+        between = "from the control" if design.factor in design.controls else "between the levels"
+        caption += f" Right: differences {between}, with intervals and p-values that hold for all together."
+    if groups.numbered:
         one_legend(figure)
     return Plot("primary", figure, _behind([(outcome, outcome.whole)]), caption)
 
 
-def _measures(found: Sequence[Outcome], plan: Design, alpha: float) -> Iterator[Plot]:
+def _measures(found: Sequence[Outcome], groups: _Groups) -> Iterator[Plot]:
     for subjects in ("treated", "untreated", "all"):
         if chosen := [outcome for outcome in found if outcome.subjects == subjects]:
-            figure, axes = grid(len(chosen), 4 if len(plan.groups) < 7 else 2)
+            figure, axes = grid(len(chosen), 4 if len(groups.names) < 7 else 2)
             for panel, outcome in zip(axes, chosen, strict=True):
-                _draw_groups(panel, outcome, plan, alpha)
+                _draw_groups(panel, outcome, groups)
             caption = (
                 f"Exploratory measures of {subjects} fish: a point for each "
-                f"{chosen[0].individual}, and means, with {1 - alpha:.0%} intervals from {FEWEST} points up."
+                f"{groups.subject}, and means, with {1 - groups.alpha:.0%} intervals from {FEWEST} points up."
             )
             if any(outcome.whole["censored"].any() for outcome in chosen):
                 caption += " An open triangle marks a latency that was not over when tracking ended."
-            if _numbered(plan):
+            if groups.numbered:
                 one_legend(figure)
             name = "measures" if subjects == "all" else f"measures-{subjects}"
             yield Plot(name, figure, _behind([(outcome, outcome.whole) for outcome in chosen]), caption)
 
 
-def _time_courses(found: Sequence[Outcome], plan: Design, settings: AnalysisSettings) -> Plot:
-    figure, axes = grid(len(found), 3, height=2.1 if len(found) > 3 else 2.6)
-    groups, parts, timed = list(plan.groups), [], found[0].time_unit == "s"
+def _time_courses(found: Sequence[Outcome], groups: _Groups, bin_length: float | None) -> Plot:
+    (figure, axes), parts = grid(len(found), 3, height=2.1 if len(found) > 3 else 2.6), []
     for panel, outcome in zip(axes, found, strict=True):
-        table = summarise(
-            outcome.bins.sort_values(TIME, kind="stable"), [GROUP, TIME], settings.alpha, outcome.measure.span
-        )
-        table = table.rename(columns={TIME: "time"})
-        for at, group in enumerate(groups):
+        units = averaged(outcome.bins, [UNIT, GROUP, TIME], latency=False).sort_values(TIME, kind="stable")
+        table = summarise(units, [GROUP, TIME], groups.alpha, outcome.measure.span).rename(columns={TIME: "time"})
+        for at, group in enumerate(groups.names):
             rows = table[table[GROUP] == group]
             panel.plot(rows["time"], rows["mean"], "o-", color=group_colour(at), label=f" {wrapped(group)}")
             error = (rows["sd"] / np.sqrt(rows["n"])).where(rows["n"] >= FEWEST)
             band = rows["mean"] - error, rows["mean"] + error
             panel.fill_between(rows["time"], *band, color=group_colour(at), alpha=0.15, linewidth=0)
-        panel.set(
-            ylabel=wrapped(outcome.label),
-            **({"xlabel": "time (s)", "xlim": (0, None)} if timed else {"xlabel": "cycle"}),
-        )
+        clock = {"xlabel": "time (s)", "xlim": (0, None)} if bin_length else {"xlabel": "cycle"}
+        panel.set(ylabel=wrapped(outcome.label), **clock)
         panel.locator_params("x", integer=True)
         parts.append((outcome, table))
-    if plan.factors:
-        one_legend(figure, ", ".join(plan.factors))
-    spans = f"bins of {settings.bin:g} s" if timed else "each light and dark cycle"
+    if groups.design.factors:
+        one_legend(figure, groups.title)
+    spans = f"bins of {bin_length:g} s" if bin_length else "each light and dark cycle"
     caption = f"Each group's mean in {spans}. Bands show one standard error of that mean."
     if any(table.groupby(GROUP)["n"].nunique().max() > 1 for _, table in parts):
         caption += " Some recordings are missing from some bins, which alone can move a mean."
     return Plot("time-courses", figure, _behind(parts), caption)
 
 
-def _latencies(found: Sequence[Outcome], plan: Design) -> Plot:
-    figure, axes = grid(len(found), 3, height=2.6)
-    groups, parts = list(plan.groups), []
+def _latencies(found: Sequence[Outcome], groups: _Groups) -> Plot:
+    (figure, axes), parts = grid(len(found), 3, height=2.6), []
     for panel, outcome in zip(axes, found, strict=True):
         for group, rows in outcome.whole.groupby(GROUP, sort=False):
             curve = stats.ecdf(stats.CensoredData.right_censored(rows["value"], rows["censored"])).cdf
             steps = pd.DataFrame({"time": [0, *curve.quantiles], "reached": [0, *curve.probabilities], GROUP: group})
-            colour, ends = group_colour(groups.index(str(group))), rows["value"][rows["censored"]]
+            colour, ends = group_colour(groups.names.index(str(group))), rows["value"][rows["censored"]]
             panel.step(steps["time"], steps["reached"], where="post", color=colour, label=f" {wrapped(str(group))}")
             panel.plot(ends, curve.evaluate(ends), "|", color=colour, markersize=6)
             parts.append((outcome, steps))
         panel.set(xlabel=wrapped(outcome.label, 36), ylabel="share that has arrived", ylim=(-0.02, 1.02))
-    if plan.factors:
-        one_legend(figure, ", ".join(plan.factors))
+    if groups.design.factors:
+        one_legend(figure, groups.title)
     caption = "Kaplan-Meier curves of the time to reach each zone. A tick marks a fish that was never seen to arrive."
     return Plot("latencies", figure, _behind(parts), caption)
 
 
-def _plots(
-    found: Sequence[Outcome], comparisons: pd.DataFrame, plan: Design, settings: AnalysisSettings
-) -> Iterator[Plot]:
-    found = [outcome for outcome in found if len(outcome.whole)]
+def _plots(assay: Assay, measurements: Measurements, statistics: Statistics, alpha: float) -> Iterator[Plot]:
+    subject = "larva" if measurements.in_wells else "subject" if assay.design.subjects else "tank"
+    groups = _Groups(assay.design, list(assay.design.groups), statistics.groups, subject, alpha)
+    found = [outcome for outcome in assay.outcomes if len(outcome.whole)]
     for outcome in (outcome for outcome in found if outcome.primary):
-        yield _primary(outcome, comparisons, plan, settings.alpha)
+        yield _primary(outcome, statistics.comparisons, groups)
     if courses := [outcome for outcome in found if outcome.has_time_course and outcome.subjects != "untreated"]:
-        yield _time_courses(courses, plan, settings)
+        yield _time_courses(courses, groups, measurements.bin_length)
     if latencies := [outcome for outcome in found if outcome.test == "survival" and outcome.whole["value"].any()]:
-        yield _latencies(latencies, plan)
-    yield from _measures([outcome for outcome in found if not outcome.primary], plan, settings.alpha)
+        yield _latencies(latencies, groups)
+    yield from _measures([outcome for outcome in found if not outcome.primary], groups)
 
 
-def assay_plots(
-    found: Sequence[Outcome],
-    comparisons: pd.DataFrame,
-    design: pd.DataFrame,
-    plan: Design,
-    settings: AnalysisSettings,
-    title: str = "",
-) -> Iterator[Plot]:
-    """Any confounding in the `design` stands above every figure, since a figure travels without its tables."""
-    cautions = [f"Caution: {note}" for note in design.loc[design["status"] == "confounded", "note"]]
-    for plot in _plots(found, comparisons, plan, settings):
+def assay_plots(assay: Assay, measurements: Measurements, statistics: Statistics, alpha: float) -> Iterator[Plot]:
+    """Draw one assay. Any confounding stands above every figure, since a figure travels without its tables."""
+    statistics, age = statistics.of_stratum(assay.stratum), float(assay.stratum or "nan")
+    lines = [f"Light-dark assay{at_age(age)}"] * measurements.in_wells
+    lines += [f"Caution: {caution}" for caution in confounding_cautions(statistics.design)]
+    for plot in _plots(assay, measurements, statistics, alpha):
         width = int(LETTERS_PER_INCH * plot.figure.get_figwidth())
-        if heading := "\n".join(fill(line, width) for line in [title, *cautions] if line):
+        if heading := "\n".join(fill(line, width) for line in lines):
             plot.figure.suptitle(heading, fontsize=8)
             plot.figure.set_figheight(plot.figure.get_figheight() + LINE * (heading.count("\n") + 1))
-        yield plot
+        yield replace(plot, name=plot.name + age_suffix(age))

@@ -1,4 +1,4 @@
-"""The parts that figures of groups share: a grid of panels, and each tank's point beside its group's estimate."""
+"""The parts that figures of groups share: a grid of panels, and each subject's point beside its group's estimate."""
 
 import re
 import textwrap
@@ -12,13 +12,14 @@ from matplotlib.figure import Figure
 
 from finsilico.core.design import FEWEST
 from finsilico.report.figures.style import COLUMN, PAGE, panels
+from finsilico.stats.units import Observations
 
 LINE = 0.15  # inches, of text
 GOLDEN = 0.618034  # successive multiples spread points evenly, with no random numbers
 
 
 def grid(count: int, across: int = 4, height: float = 1.9, **options: Any) -> tuple[Figure, list[Axes]]:
-    """Exactly `count` panels, in rows of up to `across`."""
+    """Make exactly `count` panels, in rows of up to `across`."""
     rows = -(-count // across)
     figure, axes = panels(rows, -(-count // rows), width=COLUMN if count == 1 else PAGE, height=height, **options)
     for spare in axes.flat[count:]:
@@ -27,12 +28,13 @@ def grid(count: int, across: int = 4, height: float = 1.9, **options: Any) -> tu
 
 
 def wrapped(text: str, width: int = 24) -> str:
-    """In up to three lines. A unit in brackets is not split."""
+    """Break a label into up to three lines. A unit in brackets is not split."""
     text = re.sub(r"\([^()]*\)$", lambda unit: unit[0].replace(" ", "\N{NO-BREAK SPACE}"), text)
     return "\n".join(textwrap.wrap(text, width, max_lines=3, placeholder="…"))
 
 
 def name_groups(axes: Axes, groups: Sequence[str], title: str) -> None:
+    """Label the x axis with the groups, aslant if they are crowded."""
     crowded = max(map(len, groups)) * len(groups) > (20 if len(axes.figure.axes) > 2 else 40)
     slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     axes.set_xticks(range(len(groups)), [wrapped(group, 18) for group in groups], **slant)
@@ -40,9 +42,12 @@ def name_groups(axes: Axes, groups: Sequence[str], title: str) -> None:
 
 
 def draw_points(
-    axes: Axes, at: float, rows: pd.DataFrame, estimate: pd.Series, colour: str, width: float = 0.4
-) -> None:
-    """The `rows`' values, censored ones as open triangles, with the `estimate`'s mean and interval to their right."""
+    axes: Axes, at: float, rows: Observations, estimate: pd.Series, colour: str, width: float = 0.4
+) -> np.ndarray:
+    """Draw the values, censored ones as open triangles, with the `estimate`'s mean and interval to their right.
+
+    Return where along the axis each value was drawn.
+    """
     spots = at + width * ((np.arange(len(rows)) * GOLDEN + 0.5) % 1 - 0.8)
     values, censored = rows["value"].to_numpy(), np.asarray(rows.get("censored", np.zeros(len(rows))), dtype=bool)
     size = 3 if len(rows) < 40 else 2
@@ -51,10 +56,11 @@ def draw_points(
     axes.plot(at + width / 2, estimate["mean"], "_", color="black", markersize=6)
     if len(rows) >= FEWEST:
         axes.plot([at + width / 2] * 2, [estimate["low"], estimate["high"]], color="black")
+    return spots
 
 
 def one_legend(figure: Figure, title: str | None = None) -> None:
-    """One legend for all panels, below them. The figure grows to hold any lines after the first."""
+    """Draw one legend for all panels, below them. The figure grows to hold any lines after the first."""
     handles = {
         label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }

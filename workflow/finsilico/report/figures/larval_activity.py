@@ -9,13 +9,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
 
+from finsilico.classify.cohort import Cohort
 from finsilico.config.larvae import LarvalSettings
 from finsilico.core.activity import read_activity
 from finsilico.io.plates.wells import PLATE_COLUMNS, grid_name
 from finsilico.report.figures.style import GROUP_COLOURS, PAGE, Plot, panels
 from finsilico.report.figures.traces import AFTER, BEFORE, pooled, recording_sums
 from finsilico.report.text.ages import age_suffix, at_age
-from finsilico.stats.cohort import Cohort
 
 DARK = {"color": "#E6E6E6", "linewidth": 0, "zorder": 0}
 PAPER_FIGURES = {float(age): f"Figure S{age - 2}" for age in range(3, 10)}
@@ -28,8 +28,7 @@ def activity_plots(
     cohort: Cohort, files: Mapping[str, Path], schedules: Mapping[str, LarvalSettings]
 ) -> Iterator[Plot]:
     """`files` holds each recording's activity table; they are read one at a time."""
-    factor = cohort.classify or cohort.plan.factor
-    levels = cohort.groups or cohort.plan.levels.get(factor or "", ("all larvae",))
+    factor, levels = cohort.factor, cohort.groups or ("all larvae",)
     order = {level: position for position, level in enumerate(levels)}
     label = f"activity\n({cohort.unit} per min)"
     for age, larvae in cohort.by_age():

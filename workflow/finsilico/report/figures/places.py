@@ -11,7 +11,7 @@ from matplotlib.patches import Polygon, Rectangle
 
 from finsilico.config.analysis import MeasureSettings
 from finsilico.core.arenas import Points, bounds
-from finsilico.core.design import GROUP, Design
+from finsilico.core.design import GROUP, TRIAL, Design
 from finsilico.core.tracks import AXES, Scene, Tracks, read_scene, read_tracks
 from finsilico.measures.zones import zone_shape
 from finsilico.quality.glitches import without_glitches
@@ -24,12 +24,12 @@ TREATED_COLOUR = GROUP_COLOURS[1]
 
 
 def _upright_axis(scene: Scene) -> int:
-    """The axis drawn upwards: the height where there is one, as depth is what these assays are about."""
+    """Return the axis drawn upwards: the height where there is one, as depth is what these assays are about."""
     return scene.height_axis or 1
 
 
 def _panels(scenes: list[Scene]) -> tuple[int, int, float]:
-    """The arguments of `grid` for panels that have these tanks' proportions."""
+    """Return the arguments of `grid` for panels that have these tanks' proportions."""
     extents = [np.ptp(bounds(scene.arena), axis=0)[[0, _upright_axis(scene)]] for scene in scenes]
     shape = float(np.clip(max(height / width for width, height in extents), 0.3, 1.3))
     across = 2 if len(scenes) <= 4 and shape < 0.8 else 4
@@ -64,7 +64,7 @@ def track_plot(
     caption: str,
     counterpart: str | None,
 ) -> Plot:
-    """A panel for each title in `tanks`."""
+    """Draw the tracks in a panel for each title in `tanks`."""
     figure, axes = grid(*_panels([tracks.scene for tracks in tanks.values()]))
     for panel, (title, tracks) in zip(axes, tanks.items(), strict=True):
         for path, treated in zip(tracks.positions[0], tracks.scene.is_treated, strict=True):
@@ -87,22 +87,22 @@ def _read(path: Path) -> Tracks:
     return without_glitches(tracks).bridged().sampled()
 
 
-def _title(plan: Design, group: str) -> str:
-    return wrapped(f"{plan.factor} {group}" if len(plan.factors) == 1 else group)
+def _title(design: Design, group: str) -> str:
+    return wrapped(f"{design.factor} {group}" if len(design.factors) == 1 else group)
 
 
-def _typical_tracks(primary: Outcome, files: Mapping[str, Path], plan: Design, settings: MeasureSettings) -> Plot:
+def _typical_tracks(primary: Outcome, files: Mapping[str, Path], design: Design, settings: MeasureSettings) -> Plot:
     tanks = {}
-    for group, rows in primary.whole.groupby(GROUP, sort=False):
-        name = rows.sort_values("value", kind="stable")["recording"].iloc[(len(rows) - 1) // 2]
-        tanks[f"{_title(plan, str(group))}\n{wrapped(name)}"] = _read(files[name])
+    for group, rows in primary.trials.groupby(GROUP, sort=False):
+        name = rows.sort_values("value", kind="stable")[TRIAL].iloc[(len(rows) - 1) // 2]
+        tanks[f"{_title(design, str(group))}\n{wrapped(name)}"] = _read(files[name])
     caption = f"Tracks of each group's median tank, by {primary.measure.words}."
     mixed = any(tracks.scene.treated and len(tracks.scene.fish) > 1 for tracks in tanks.values())
     return track_plot("tracks", tanks, "recorded", settings, caption, "Tuqan 2021 Figure 1" if mixed else None)
 
 
 def _occupancy(paths: Iterable[Path], edges: list[Points]) -> Points:
-    """The share of the time in each cell. Every tank weighs the same, and strays count at the nearest edge."""
+    """Return the share of the time in each cell. Every tank weighs the same, and strays count at the nearest edge."""
     maps = []
     for tracks in map(_read, paths):
         points = tracks.positions[..., [0, _upright_axis(tracks.scene)]].reshape(-1, 2)
@@ -111,9 +111,9 @@ def _occupancy(paths: Iterable[Path], edges: list[Points]) -> Points:
     return np.mean(maps, axis=0)
 
 
-def _occupancy_maps(primary: Outcome, files: Mapping[str, Path], plan: Design, settings: MeasureSettings) -> Plot:
-    groups = {str(group): list(names) for group, names in primary.whole.groupby(GROUP, sort=False)["recording"]}
-    scenes = {name: scene for name in primary.whole["recording"] if (scene := read_scene(files[name]))}
+def _occupancy_maps(primary: Outcome, files: Mapping[str, Path], design: Design, settings: MeasureSettings) -> Plot:
+    groups = {str(group): list(names) for group, names in primary.trials.groupby(GROUP, sort=False)[TRIAL]}
+    scenes = {name: scene for name in primary.trials[TRIAL] if (scene := read_scene(files[name]))}
     limits = np.vstack([np.array(bounds(one.arena))[:, [0, _upright_axis(one)]] for one in scenes.values()])
     counts = np.ceil(CELLS * np.ptp(limits, axis=0) / np.ptp(limits, axis=0).max()).astype(int)
     edges = [np.linspace(along.min(), along.max(), count + 1) for along, count in zip(limits.T, counts, strict=True)]
@@ -126,16 +126,18 @@ def _occupancy_maps(primary: Outcome, files: Mapping[str, Path], plan: Design, s
         scene = scenes[groups[group][0]]
         image = panel.pcolormesh(*edges, np.ma.masked_equal(cells.T, 0), norm=scale, cmap="viridis", rasterized=True)
         _draw_tank(panel, scene, settings)
-        panel.set_title(f"{_title(plan, group)} (n = {len(groups[group])})")
+        panel.set_title(f"{_title(design, group)} (n = {len(groups[group])})")
         place = {"x": centres[0].ravel(), AXES[_upright_axis(scene)]: centres[1].ravel()}
         tables.append(pd.DataFrame({"level": group, **place, "percent": cells.ravel()}))
     figure.colorbar(image, ax=axes, label="time in cell (%)", extend="max", shrink=0.7)
-    caption = "Where each group spent its time, averaged over its n tanks. White cells were never visited."
+    caption = "Where each group spent its time, averaged over its n recordings. White cells were never visited."
     return Plot("occupancy", figure, pd.concat(tables, ignore_index=True), caption)
 
 
-def place_plots(primary: Outcome, files: Mapping[str, Path], plan: Design, settings: MeasureSettings) -> Iterator[Plot]:
-    """`files` gives each recording's tracks, which are read one at a time."""
+def place_plots(
+    primary: Outcome, files: Mapping[str, Path], design: Design, settings: MeasureSettings
+) -> Iterator[Plot]:
+    """Draw each group's typical tracks and its occupancy map. `files` has the tracks, which are read one at a time."""
     if len(primary.whole):
-        yield _typical_tracks(primary, files, plan, settings)
-        yield _occupancy_maps(primary, files, plan, settings)
+        yield _typical_tracks(primary, files, design, settings)
+        yield _occupancy_maps(primary, files, design, settings)

@@ -1,7 +1,8 @@
 """The look that all figures share, and how one is saved."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from matplotlib.rcsetup import cycler
 
 from finsilico.config.figures import FigureSettings
 from finsilico.core.arenas import Arena
-from finsilico.tables import write_table
+from finsilico.tables import Simulated, write_table
 
 COLUMN, PAGE = 3.5, 7.2  # a journal's figure widths, in inches
 
@@ -26,21 +27,34 @@ SOURCE_LABELS = {"recorded": "recorded", "refined": "virtual (refined)", "publis
 GROUP_COLOURS = ("#0072B2", "#009E73", "#CC79A7", "#D55E00", "#777777", "#882255", "#999933", "#332288")
 GREY = "#999999"
 
-mpl.rcParams.update(
-    {
-        "font.size": 8,
-        "axes.titlesize": 8,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.prop_cycle": cycler(color=GROUP_COLOURS),
-        "legend.frameon": False,
-        "lines.linewidth": 1.0,
-        "lines.markersize": 3.5,
-        "pdf.fonttype": 42,
-        "svg.hashsalt": "finsilico",
-        "text.parse_math": False,  # labels hold users' text, in which a dollar sign is a dollar sign
-    }
-)
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """Apply the figures' look within a block, and leave a notebook's own settings as they were."""
+    with mpl.rc_context(
+        {
+            "font.size": 8,
+            "axes.titlesize": 8,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "axes.prop_cycle": cycler(color=GROUP_COLOURS),
+            "legend.frameon": False,
+            "lines.linewidth": 1.0,
+            "lines.markersize": 3.5,
+            "pdf.fonttype": 42,
+            "svg.hashsalt": "finsilico",
+            "text.parse_math": False,  # labels hold users' text, in which a dollar sign is a dollar sign
+        }
+    ):
+        yield
+
+
+class Caption(Simulated):
+    """What the table behind a figure says of that figure. `order` is its place among those of its folder."""
+
+    caption: str
+    counterpart: str | None
+    order: int
 
 
 @dataclass(frozen=True)
@@ -55,19 +69,20 @@ class Plot:
 
 
 def group_colour(place: int) -> str:
+    """Return the colour of the group in that place of the design's order."""
     return GROUP_COLOURS[place % len(GROUP_COLOURS)]
 
 
 def panels(
     rows: int = 1, columns: int = 1, *, width: float = PAGE, height: float = 2.3, **options: Any
 ) -> tuple[Figure, np.ndarray]:
-    """A figure and its axes as [row, column]. `height` is that of one row, in inches."""
+    """Make a figure and its axes as [row, column]. `height` is that of one row, in inches."""
     figure = Figure(figsize=(width, height * rows), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
 
 
 def draw_arena(axes: Axes, arena: Arena) -> None:
-    """The tank's outline in the x-y plane, to scale."""
+    """Draw the tank's outline in the x-y plane, to scale."""
     axes.add_patch(Polygon(arena.outline(), fill=False, edgecolor=GREY, linewidth=0.8))
     axes.autoscale_view()
     axes.set(aspect="equal", xlabel="x (cm)", ylabel="y (cm)")
@@ -86,5 +101,5 @@ def save(plots: Iterable[Plot], folder: Path, settings: FigureSettings, *, simul
             plot.figure.savefig(folder / f"{plot.name}.png", dpi=settings.dpi)
             plot.figure.set_layout_engine("none")  # keep the layout just found
             plot.figure.savefig(folder / f"{plot.name}.{settings.vector}", dpi=300, metadata=undated)
-        notes = {"caption": plot.caption, "counterpart": plot.counterpart, "order": order, "simulated": simulated}
-        write_table(plot.table, folder / f"{plot.name}.parquet", **notes)
+        caption = Caption(caption=plot.caption, counterpart=plot.counterpart, order=order, simulated=simulated)
+        write_table(plot.table, folder / f"{plot.name}.parquet", caption)

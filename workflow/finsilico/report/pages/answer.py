@@ -9,12 +9,23 @@ from finsilico.report.pages.results import Results
 from finsilico.report.text.phrases import counted, in_words, listed, number, percent, varying, when
 
 OPEN_SENTENCES = 8
+MOST_PAIRS = 3  # that a headline names
 
 
 def _at_one_age(pairs: pd.DataFrame, measure: str, alpha: float) -> str:
     factor, control = pairs.iloc[0][["factor", "control"]]
     tested, found = pairs.dropna(subset="p"), pairs[pairs["p"] < alpha]
-    untested = when(len(tested) < len(pairs), f" {counted(len(pairs) - len(tested), 'level')} could not be tested.")
+    all_pairs = pairs["control"].nunique() > 1
+    skipped = counted(len(pairs) - len(tested), "pair" if all_pairs else "level")
+    untested = when(len(tested) < len(pairs), f" {skipped} could not be tested.")
+    if all_pairs:
+        ordered = [(row.level, row.control)[:: 1 if row.difference > 0 else -1] for row in found.itertuples()]
+        if not ordered:
+            return f"No levels of {factor} clearly differed in {measure}, which does not rule out an effect.{untested}"
+        if len(ordered) > MOST_PAIRS:
+            return f"{measure[0].upper()}{measure[1:]} differed in {len(found)} of {len(tested)} pairs of {factor}.{untested}"
+        higher = listed(f"for {high} than for {low}" for high, low in ordered)
+        return f"By {factor}, {measure} was higher {higher}.{untested}"
     if found.empty:
         return f"No {factor} clearly differed from {control} in {measure}, which does not rule out an effect.{untested}"
     ways = {"higher": found[found["difference"] > 0], "lower": found[found["difference"] <= 0]}

@@ -8,12 +8,17 @@ from finsilico import __version__
 from finsilico.config.analysis import AnalysisSettings
 from finsilico.config.study import LarvalStudy, SwimmingStudy
 from finsilico.core.arenas import Box, Circle, bounds
+from finsilico.core.design import Design
 from finsilico.core.tracks import SAMPLE_STEP, Scene
 from finsilico.fitting.catalogue import Catalogue
 from finsilico.report.pages.page import Section, Text
 from finsilico.report.pages.results import Results
-from finsilico.report.pages.statistics import TESTS, nested_unit
+from finsilico.report.pages.statistics import TESTS
+from finsilico.report.text.assay import is_paired
 from finsilico.report.text.phrases import counted, in_words, listed, varying, when
+from finsilico.report.text.statistics import findings_of
+from finsilico.stats.assay import Statistics
+from finsilico.stats.findings import OfDesign
 
 TUQAN, MWAFFO, GAO = "Tuqan and Porfiri (2021)", "Mwaffo, Butail and Porfiri (2017)", "Gao et al. (2016)"
 ADVICE = (
@@ -48,27 +53,38 @@ def recordings_in_words(catalogue: Catalogue) -> str:
     )
 
 
-def _comparisons(results: Results, settings: AnalysisSettings, unit: str) -> Iterator[str]:
-    groups, pairs, design = (results.table(f"statistics/{name}") for name in ("groups", "comparisons", "design"))
-    primary = listed(map(in_words, groups.loc[groups["role"] == "primary", "metric"]))
-    if primary:
+def _comparisons(results: Results, settings: AnalysisSettings, subject: str) -> Iterator[str]:
+    design, found = (
+        Design.read(results.folder / "stages/design.json"),
+        Statistics.read(results.folder / "stages/statistics"),
+    )
+
+    def terms(kind: OfDesign) -> list[str]:
+        return list(dict.fromkeys(str(one.figures["term"]) for one in findings_of(found.design, kind)))
+
+    if primary := listed(map(in_words, terms(OfDesign.PRIMARY))):
         unnamed = "" if settings.primary else " (the software's default; the study named none)"
-        yield f"The {unit} was the unit of analysis, and the primary measure was {primary}{unnamed}."
-    if block := nested_unit(design):
+        yield f"The {subject} was the unit of analysis, and the primary measure was {primary}{unnamed}."
+    if any(one.figures["repeats"] for one in findings_of(found.design, OfDesign.SUBJECT)):
+        yield "Repeated recordings of one subject under the same conditions were averaged."
+    if block := " or ".join(terms(OfDesign.UNIT)):
         yield f"Where each {block} held a single group, the {block} was the unit instead."
-    tested = pairs[(pairs["role"] == "primary") & pairs["p"].notna()]
+    tested = found.comparisons.query("role == 'primary'").dropna(subset="p")
     if tested.empty:
         yield "The design allowed no test between groups."
         return
-    first, blocks = tested.iloc[0], listed(design.loc[design["status"] == "block", "term"])
+    first, blocks = tested.iloc[0], listed(terms(OfDesign.BLOCK))
+    paired, control = any(map(is_paired, tested.itertuples())), design.controls.get(first["factor"])
+    correction = "Šidák's" if paired else "Dunnett's" if control else "Tukey's"
     yield (
-        f"Each level of {first['factor']} was compared with {first['control']} by a two-sided {TESTS[first['test']]} "
-        f"test at α = {settings.alpha:g}"
+        f"Each level of {first['factor']} was compared with {control or 'every other'} by a two-sided "
+        f"{'paired ' * paired}{TESTS[first['test']]} test at α = {settings.alpha:g}"
         + when(blocks, f", adjusted for {blocks}")
-        + when(tested["level"].nunique() > 1, ", with Dunnett's correction for the shared control")
-        + ". Of the p-values that do and do not assume equal variances, the larger is reported. All other measures "
-        "were exploratory, with Bonferroni's correction for their number."
+        + when(tested["level"].nunique() > 1, f", with {correction} correction for their number")
+        + "."
     )
+    yield when(not paired, "Of the p-values that do and do not assume equal variances, the larger is reported.")
+    yield "All other measures were exploratory, with Bonferroni's correction for their number."
 
 
 def _tracking(study: SwimmingStudy, catalogue: Catalogue) -> Iterator[str]:
@@ -123,7 +139,8 @@ def _fitting(results: Results, study: SwimmingStudy, seed: int) -> Iterator[str]
 
 
 def swimming_methods(results: Results, study: SwimmingStudy, catalogue: Catalogue, seed: int) -> Section:
-    analysis = [*_tracking(study, catalogue), *_comparisons(results, study.analysis, "tank")]
+    subject = "group" if any(len(one.scene.fish) > 1 for one in catalogue.recordings.values()) else "fish"
+    analysis = [*_tracking(study, catalogue), *_comparisons(results, study.analysis, subject)]
     return methods_section(analysis, _fitting(results, study, seed))
 
 

@@ -15,11 +15,6 @@ def ages(rows: pd.DataFrame) -> dict[str, Any]:
     return where_it_varies("Age (dpf)", rows["age"]) if "age" in rows else {}
 
 
-def nested_unit(design: pd.DataFrame) -> str:
-    """The block, such as a home tank or a plate, that took the place of the usual unit; empty if none did."""
-    return " or ".join(design.loc[design["status"] == "unit", "term"].unique())
-
-
 def _measures(rows: pd.DataFrame) -> list[str]:
     return [
         in_words(row.metric) + (f" ({row.unit})" if row.unit else "") + when(row.subjects != "all", f", {row.subjects}")
@@ -68,11 +63,10 @@ def statistics(results: Results, alpha: float, units: str) -> list[Block]:
     cover = f"{1 - alpha:.0%}"
     groups, pairs, terms = (results.table(f"statistics/{name}") for name in ("groups", "comparisons", "anova"))
     terms = terms[terms["role"] == "primary"]
-    units = "units" if nested_unit(results.table("statistics/design")) else units
     other = "The other measures. They are exploratory, so p is corrected for their number; the intervals are not."
     return [
         _groups(groups[groups["role"] == "primary"], cover, units),
-        _comparisons(pairs[pairs["role"] == "primary"], cover, "The primary measure against the control."),
+        _comparisons(pairs[pairs["role"] == "primary"], cover, "The comparisons of the primary measure."),
         Fold("Analysis of variance", [table("The primary measure.", ages(terms) | f_tests(terms), terms["note"])]),
         Fold("Exploratory comparisons", [_comparisons(pairs[pairs["role"] != "primary"], cover, other)]),
         Fold("Exploratory means", [_groups(groups[groups["role"] != "primary"], cover, units)]),

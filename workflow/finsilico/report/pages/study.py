@@ -19,7 +19,9 @@ SIMULATED = "Simulated data: no real animal made these recordings, so nothing he
 
 
 def _provenance(results: Results, study: Study, seed: int, stage: str) -> Section:
-    settings = study.model_dump(mode="json", exclude={"path", "sheet", "recordings", "labels"}, exclude_none=True)
+    settings = study.model_dump(
+        mode="json", exclude={"path", "sheet", "recordings", "labels", "setting_columns"}, exclude_none=True
+    )
     if isinstance(study, LarvalStudy):
         settings["analysis"] = study.analysis.comparing.model_dump(mode="json", exclude_none=True)
     read = (results.folder / stage / f"{name}.parquet" for name in study.recordings)
@@ -40,7 +42,7 @@ def _swimming(results: Results, study: SwimmingStudy, seed: int) -> Page:
         *results.figures("assay", "primary"),
     ]
     tests = [
-        *statistics(results, study.analysis.alpha, "tanks"),
+        *statistics(results, study.analysis.alpha, "subjects"),
         *results.figures("assay", but=["primary", "measures*", "tracks", "occupancy"]),
         Fold("Every measure by group", results.figures("assay", "measures*")),
         Fold("Where the fish swam", [*results.figures("assay", "tracks"), *results.figures("assay", "occupancy")]),

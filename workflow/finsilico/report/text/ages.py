@@ -4,8 +4,10 @@ from math import isnan
 
 
 def at_age(age: float) -> str:
+    """Write an age for the end of a title."""
     return "" if isnan(age) else f" at {age:g} dpf"
 
 
 def age_suffix(age: float) -> str:
+    """Write an age for the end of a file's name."""
     return "" if isnan(age) else f"-{age:g}dpf"

@@ -1,20 +1,43 @@
 """An assay's result in plain sentences, for the report and the workbook."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from finsilico.stats.outcomes import Outcome
-from finsilico.tables import typed_table
+from finsilico.core.findings import Severity
+from finsilico.report.text.findings import sentence, sentences
+from finsilico.report.text.statistics import STATISTICS, findings_of, with_ages, worded_tables
+from finsilico.stats.anova import term_name
+from finsilico.stats.assay import ComparisonRows, Statistics
+from finsilico.stats.findings import OfTest
+from finsilico.stats.mixed import OVERALL
+from finsilico.stats.outcomes import Assay, Outcome
+from finsilico.tables import Simulated, Table
 
-COLUMNS = {"kind": "str", "text": "str"}
-CAUTIONS = ("confounded", "unbalanced", "unit", "left out", "no schedule")
+
+class Tested(Simulated):
+    """The false-alarm rate of a table's tests."""
+
+    alpha: float
+
+
+class Summary(Table):
+    """A sentence in each row."""
+
+    stratum: str
+    kind: Literal["answer", "caution", "exploratory"]
+    text: str
+
+
+def is_paired(row: Any) -> bool:
+    """Say whether a row of comparisons comes from a paired test."""
+    return any(finding.kind is OfTest.PAIRED for finding in row.findings)
 
 
 def p_text(p: float) -> str:
-    """With a third digit where two would round p onto 0.05."""
+    """Write a p-value, with a third digit where two would round it onto 0.05."""
     return "p < 0.001" if p < 0.001 else f"p = {p:.3g}" if f"{p:.2g}" == "0.05" else f"p = {p:.2g}"
 
 
@@ -29,63 +52,93 @@ def _evidence(row: Any, alpha: float, *more: str) -> str:
 
 
 def _comparison(row: Any, primary: Outcome, alpha: float) -> str:
-    pair, words = f"{row.factor} {row.level} against {row.control}", primary.measure.words
+    pair, words, note = (
+        f"{row.factor} {row.level} against {row.control}",
+        primary.measure.words,
+        sentences(row.findings, STATISTICS),
+    )
     if pd.isna(row.difference):
-        return f"For {pair}, there is nothing to compare. {row.note}"
-    difference, sizes = _number(row.difference, row.unit, sign=True), f"n = {row.n} and {row.n_control}"
+        return f"For {pair}, there is nothing to compare. {note}"
+    difference = _number(row.difference, row.unit, sign=True)
     if pd.isna(row.p):
-        return f"For {pair}, {words} differed by {difference}, which may be chance. {row.note}"
+        return f"For {pair}, {words} differed by {difference}, which may be chance. {note}"
+    sizes = (
+        f"n = {row.n}"
+        + f" and {row.n_control}" * (row.n != row.n_control or not is_paired(row))
+        + ", paired" * is_paired(row)
+    )
     verdict = "did not clearly differ" if row.p >= alpha else "was higher" if row.difference > 0 else "was lower"
     effect = [f"{row.effect_name} {_number(row.effect)}"] if pd.notna(row.effect) else []
     return f"For {pair}, {words} {verdict}: {difference} ({_evidence(row, alpha, *effect, p_text(row.p), sizes)})."
 
 
-def _answers(primary: Outcome, alpha: float, tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
-    rows = {name: table[table["role"] == "primary"] for name, table in tables.items() if "role" in table}
+def _answers(primary: Outcome, factors: Sequence[str], alpha: float, found: Statistics) -> Iterator[str]:
+    groups, comparisons, trends, terms, courses = (
+        table[table["role"] == "primary"]
+        for table in (found.groups, found.comparisons, found.trends, found.anova, found.time)
+    )
     whose = "" if primary.subjects == "all" else f" of the {primary.subjects} fish"
     yield f"The primary measure is {primary.measure.words}{whose}. {primary.measure.meaning}."
-    for row in rows["groups"].head(1).itertuples() if rows["comparisons"].empty else ():
+    for row in groups.head(1).itertuples() if comparisons.empty else ():
         yield f"Its mean was {_number(row.mean, row.unit)} ({_evidence(row, alpha, f'n = {row.n}')})."
-    yield from (_comparison(row, primary, alpha) for row in rows["comparisons"].itertuples())
-    for row in rows["trends"].dropna(subset="p").itertuples():
+    yield from (_comparison(row, primary, alpha) for row in comparisons.itertuples())
+    for row in trends.dropna(subset="p").itertuples():
         verdict = "had no clear trend" if row.p >= alpha else "rose" if row.slope > 0 else "fell"
         step = _number(row.slope, row.unit, sign=True)
         yield f"It {verdict} with {row.factor}: {step} a step ({_evidence(row, alpha, p_text(row.p))})."
-    interactions = rows["anova"].dropna(subset="p")
-    for row in interactions[interactions["term"].str.contains(" × ") & (interactions["p"] < alpha)].itertuples():
+    for row in terms[~terms["term"].isin(factors) & (terms["p"] < alpha)].itertuples():
         yield (
             f"The factors interact ({row.term}, {p_text(row.p)}), so the differences above are averages. "
             "The Tukey table compares each pair of groups."
         )
-    for row in rows["time"].dropna(subset="p").itertuples():
-        if row.term == "time":
+    for row in courses.dropna(subset="p").itertuples():
+        if row.term == OVERALL and pd.notna(row.slope):
             verdict = "did not clearly change" if row.p >= alpha else "rose" if row.slope > 0 else "fell"
             rate = f"{_number(row.slope, row.unit, sign=True)} from one minute to the next"
             yield f"Over the trial it {verdict}: {rate} ({_evidence(row, alpha, p_text(row.p))})."
-        elif row.term.endswith(" × time"):
+        elif factors and row.term == term_name(factors[0], OVERALL):
             verdict = "differed" if row.p < alpha else "did not clearly differ"
-            yield f"That change {verdict} by {row.term.removesuffix(' × time')} ({p_text(row.p)})."
+            yield f"That change {verdict} by {factors[0]} ({p_text(row.p)})."
 
 
-def _exploratory(comparisons: pd.DataFrame, alpha: float) -> Iterator[str]:
+def _exploratory(comparisons: ComparisonRows, assay: Assay, alpha: float) -> Iterator[str]:
     tested = comparisons[comparisons["role"] == "exploratory"].dropna(subset="p_corrected")
-    found = []
+    found, controls = [], assay.design.controls
     for (metric, subjects, factor), rows in tested[tested["p_corrected"] < alpha].groupby(
         ["metric", "subjects", "factor"], sort=False
     ):
-        levels = (f"{'higher' if row.difference > 0 else 'lower'} at {row.level}" for row in rows.itertuples())
+        levels = (
+            f"{'higher' if row.difference > 0 else 'lower'} at {row.level}"
+            + f" than {row.control}" * (factor not in controls)
+            for row in rows.itertuples()
+        )
         whose = "" if subjects == "all" else f" of the {subjects} fish"
         found.append(f"{metric.replace('_', ' ')}{whose} ({factor}: {', '.join(levels)})")
+    against = " from the control" * (len(controls) == len(assay.design.factors))
     if found:
-        yield f"Exploratory, after correction for their number, these differed from the control: {'; '.join(found)}."
+        yield f"Exploratory, after correction for their number, these differed{against}: {'; '.join(found)}."
     elif len(tested):
-        yield "No exploratory measure clearly differed from the control, after correction for their number."
+        yield f"No exploratory measure clearly differed{against}, after correction for their number."
 
 
-def in_words(found: Sequence[Outcome], alpha: float, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """`tables` are the others of `finsilico.stats.assay.Statistics`, by name."""
-    design = tables["design"]
-    rows = [("answer", text) for one in found if one.primary for text in _answers(one, alpha, tables)]
-    rows += [("caution", note) for note in design.loc[design["status"].isin(CAUTIONS), "note"]]
-    rows += [("exploratory", text) for text in _exploratory(tables["comparisons"], alpha)]
-    return typed_table(rows, COLUMNS)
+def summary_of(assays: Sequence[Assay], statistics: Statistics, alpha: float) -> Summary:
+    """Say what each assay found: the answer, any cautions, and then what is exploratory."""
+    rows = []
+    for assay in assays:
+        found = statistics.of_stratum(assay.stratum)
+        texts = {
+            "answer": _answers(assay.primary, assay.design.factors, alpha, found) if assay.primary else (),
+            "caution": (
+                sentence(one, STATISTICS) for one in findings_of(found.design) if one.severity is Severity.CAUTION
+            ),
+            "exploratory": _exploratory(found.comparisons, assay, alpha),
+        }
+        rows += [(assay.stratum, kind, text) for kind, each in texts.items() for text in each]
+    return Summary.of(rows)
+
+
+def assay_tables(
+    assays: Sequence[Assay], statistics: Statistics, alpha: float, *, larval: bool
+) -> dict[str, pd.DataFrame]:
+    """Return every table of statistics as users get it, by name."""
+    return {"summary": with_ages(summary_of(assays, statistics, alpha), larval)} | worded_tables(statistics, larval)

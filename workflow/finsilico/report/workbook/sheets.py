@@ -6,25 +6,28 @@ from dataclasses import replace
 
 import pandas as pd
 
-from finsilico.config.analysis import MeasureSettings
-from finsilico.core.design import GROUP, Labels
+from finsilico.core.design import GROUP, UNIT, Design, Role, trial_name
 from finsilico.core.measure import Measure
-from finsilico.measures.catalog import catalog
-from finsilico.stats.outcomes import Outcome
+from finsilico.core.measurements import Measurements
+from finsilico.report.text.ages import at_age
+from finsilico.stats.outcomes import Assay, Outcome
+
+WELL_COLUMNS = ("recording", "fish", "larva", "age", "plate", "well", "row", "column")
 
 
-def heading(quantity: Measure) -> str:
-    """A name with its unit that R reads unchanged, such as speed_cm_per_s."""
-    unit = quantity.unit.replace("/", " per ").replace("²", "2")
-    return "_".join(re.findall(r"\w+", f"{quantity.name} {unit}"))
+def heading(measure: Measure) -> str:
+    """Return a measure's name with its unit in a form that R reads unchanged, such as speed_cm_per_s."""
+    unit = measure.unit.replace("/", " per ").replace("²", "2")
+    return "_".join(re.findall(r"\w+", f"{measure.name} {unit}"))
 
 
 def reached_heading(latency: Measure) -> str:
+    """Return the heading of the column that says whether a latency ended."""
     return heading(replace(latency, unit="reached"))
 
 
 def _wide(rows: pd.DataFrame, keys: list[str], measures: Mapping[str, Measure]) -> pd.DataFrame:
-    """A column for each measure, and beside each latency one that is 1 if it ended and 0 if it is censored."""
+    """Give each measure a column, and each latency a second that is 1 if it ended and 0 if it is censored."""
     parts, columns = dict(iter(rows.set_index(keys).groupby("metric"))), {}
     for name in (name for name in measures if name in parts):
         measure, values = measures[name], parts[name]["value"]
@@ -34,42 +37,64 @@ def _wide(rows: pd.DataFrame, keys: list[str], measures: Mapping[str, Measure]) 
     return rows[keys].drop_duplicates().join(pd.DataFrame(columns), on=keys)
 
 
-def _with_design(table: pd.DataFrame, design: Labels) -> pd.DataFrame:
-    """In the sheet's order, with the sheet's columns after the recording's name."""
-    sheet = pd.DataFrame.from_dict(dict(design), orient="index").reindex(list(design)).rename_axis("recording")
-    return sheet.reset_index().merge(table, on="recording", suffixes=(" (sheet)", ""))
+def _primary(outcome: Outcome) -> pd.DataFrame:
+    """Lay the tested values out for Prism. Where subjects are paired, each has its values in one row."""
+    table = outcome.by_unit(GROUP).reset_index(drop=True)
+    if outcome.test == "survival":
+        reached = {name: 1 - part for name, part in table.groupby(GROUP, sort=False)["censored"]}
+        return pd.concat([table["value"].rename(heading(outcome.measure)), pd.DataFrame(reached)], axis=1)
+    rows = (
+        table.groupby(UNIT, sort=False).ngroup() if table[UNIT].duplicated().any() else table.groupby(GROUP).cumcount()
+    )
+    return pd.DataFrame(dict(iter(table.set_index(rows).groupby(GROUP, sort=False)["value"]))).sort_index()
 
 
-def primary_sheet(outcome: Outcome) -> pd.DataFrame:
-    table = outcome.whole
-    if outcome.test != "survival":
-        return pd.DataFrame({name: pd.Series(list(part)) for name, part in table.groupby(GROUP, sort=False)["value"]})
-    reached = {name: 1 - part for name, part in table.groupby(GROUP, sort=False)["censored"]}
-    return pd.concat([table["value"].rename(heading(outcome.measure)), pd.DataFrame(reached)], axis=1)
+def _labels(design: Design) -> pd.DataFrame:
+    return pd.DataFrame.from_dict(design.trials, orient="index").reindex(list(design.trials))
 
 
-def measure_sheets(
-    fish: pd.DataFrame,
-    tanks: pd.DataFrame,
-    quality: pd.DataFrame,
-    treated: Mapping[str, Sequence[str]],
-    design: Labels,
-    settings: MeasureSettings,
-) -> dict[str, pd.DataFrame]:
-    """The sheets of fish and, where fish swim in groups, of tanks. Fish that were set aside keep their rows."""
+def _tank_sheets(measurements: Measurements, design: Design, quality: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Return the sheets of fish and, where fish swim in groups, of tanks. Fish that were set aside keep their rows."""
+    fish, treated = measurements.by_fish, measurements.treated
     tables = {"Fish": (fish.dropna(subset="fish"), ["recording", "fish"])}
     if any(treated.values()):
         rows, keys = tables["Fish"]
         flags = [int(one in treated[name]) for name, one in zip(rows["recording"], rows["fish"], strict=True)]
         tables["Fish"] = rows.assign(treated=flags), [*keys, "treated"]
     if fish["fish"].isna().any():
-        tables["Tanks"] = tanks, ["recording", "subjects"]
+        tables["Tanks"] = measurements.by_trial, ["recording", "subjects"]
     sheets = {}
     for name, (rows, keys) in tables.items():
-        binned = rows[rows["bin"].notna()].assign(bin_start_s=lambda part: part["bin"] * settings.bin)
-        sheets[name] = _wide(rows[rows["bin"].isna()], keys, catalog(settings))
-        sheets[f"{name} by time"] = _wide(binned, [*keys, "bin_start_s"], catalog(settings))
+        binned = rows[rows["bin"].notna()].assign(bin_start_s=lambda part: part["bin"] * measurements.bin_length)
+        sheets[name] = _wide(rows[rows["bin"].isna()], keys, measurements.measures)
+        sheets[f"{name} by time"] = _wide(binned, [*keys, "bin_start_s"], measurements.measures)
     checks = quality[["recording", "fish", "status", "reason"]].rename(columns={"status": "quality"})
     aside = checks[~checks["recording"].isin(list(treated))]
     sheets["Fish"] = pd.concat([sheets["Fish"].merge(checks, how="left", on=["recording", "fish"]), aside])
-    return {name: _with_design(table, design) for name, table in sheets.items()}
+    labels = _labels(design).rename_axis("recording").reset_index()
+    return {name: labels.merge(table, on="recording", suffixes=(" (sheet)", "")) for name, table in sheets.items()}
+
+
+def _well_sheets(measurements: Measurements, design: Design, quality: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Return the sheets of usable larvae, over the whole trial and in each cycle, and that of all wells."""
+    wells = quality.set_index(trial_name(quality["recording"], quality["fish"])).loc[list(design.trials)]
+    labels = _labels(design).drop(columns=["age", "plate", *design.columns(Role.PLACE)])
+    larvae = wells.assign(larva=wells.index.map(design.subject_of))[list(WELL_COLUMNS)].join(labels)
+    values, keys = measurements.by_fish, ["recording", "fish"]
+    cycles = (
+        values[values["bin"].notna()].assign(cycle=lambda part: part["bin"] + 1).sort_values("cycle", kind="stable")
+    )
+    return {
+        "Larvae": larvae.merge(_wide(values[values["bin"].isna()], keys, measurements.measures), on=keys, how="left"),
+        "Phases": larvae.merge(_wide(cycles, [*keys, "cycle"], measurements.measures), on=keys),
+        "Wells": quality,
+    }
+
+
+def measure_sheets(
+    measurements: Measurements, design: Design, assays: Sequence[Assay], quality: pd.DataFrame
+) -> dict[str, pd.DataFrame]:
+    """Return the sheets of a study's values by name. `quality` is its table of checks, in words."""
+    primary = [_primary(one.primary).add_suffix(at_age(float(one.stratum or "nan"))) for one in assays if one.primary]
+    sheets = (_well_sheets if measurements.in_wells else _tank_sheets)(measurements, design, quality)
+    return sheets | {"Primary": pd.concat([pd.DataFrame(), *primary], axis=1)}

@@ -19,11 +19,11 @@ SHEETS = {
     "Tanks by time": "A row for each tank and time bin.",
     "Larvae": "A row for each usable well, with its means over the phases.",
     "Phases": "The same for each light and dark cycle, counted from 1.",
-    "Primary": "The primary measure as it was tested, a column for each group. A latency has a survival table.",
+    "Primary": "The primary measure as tested: a column for each group, paired values in a row; or a survival table.",
     "Summary": "The result in plain sentences.",
-    "Design": "What was compared, who was left out, and any confounding.",
+    "Design": "The role of every column of the sheet, who was left out, and any confounding.",
     "Groups": "Each group's mean with its interval.",
-    "Comparisons": "Each level against the control. p_corrected allows for the number of exploratory measures.",
+    "Comparisons": "The levels against the control, or in pairs. p_corrected allows for the exploratory measures.",
     "Trends": "The change from each dose to the next.",
     "Anova": "Each factor and interaction. effect is partial eta squared.",
     "Tukey": "Every pair of groups.",
@@ -52,7 +52,7 @@ def _about(sheets: Mapping[str, pd.DataFrame], measures: Iterable[Measure], simu
 def write_workbook(
     path: Path, tables: Mapping[str, pd.DataFrame], measures: Iterable[Measure], *, simulated: bool
 ) -> None:
-    """`tables` are named as in `SHEETS`, in any letter case; empty ones are left out. No text becomes a formula."""
+    """Write the `tables`, named as in `SHEETS` in any letter case, without empty ones. No text becomes a formula."""
     tables = {name.capitalize(): table for name, table in tables.items()}
     sheets = {name: tables[name] for name in SHEETS if len(tables.get(name, ()))}
     if simulated:

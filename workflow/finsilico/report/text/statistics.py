@@ -1,0 +1,171 @@
+"""The findings of the statistics in words, and their tables as users get them."""
+
+from collections.abc import Mapping, Sequence
+from math import inf
+
+import pandas as pd
+
+from finsilico.core.design import FEWEST, Role
+from finsilico.core.findings import Finding, Kind
+from finsilico.report.text.findings import Wording, sentence, worded
+from finsilico.stats.assay import DesignFindings, Statistics
+from finsilico.stats.findings import OfDesign, OfTest
+
+UNSUPPORTED = "The design cannot support this test: "
+_ROLES = {
+    Role.SETTING: "says how the recordings are read",
+    Role.BLOCK: "has a single level here, so nothing is adjusted for it",
+    Role.STRATUM: "splits the study: each of its levels is analysed by itself",
+    Role.PLACE: "is only checked for confounding",
+    Role.IMPLIED: "follows from the groups, so it is not tested by itself",
+    Role.UNUSED: "is not used",
+}
+
+
+def _censored(count: int, total: int, limit: float, **_: str) -> str:
+    up_to = f", which count time up to {limit:.0f} s" if limit < inf else ""
+    return f"{count} of {total} are censored, so these are Kaplan-Meier means{up_to}."
+
+
+def _paired(left_out: int, **_: str) -> str:
+    return "The test is paired." + (f" It leaves out {left_out} that met only one of the levels." if left_out else "")
+
+
+def _primary(term: str, named: bool, **_: str) -> str:
+    chosen = "" if named else " None was named, so this is the usual one; set `analysis.primary`."
+    return f"The primary measure is {term}.{chosen}"
+
+
+def _factor(term: str, control: str, **_: str) -> str:
+    if control:
+        return f"Each level of {term} is compared with {control}."
+    return f"No level of {term} is plainly the control, so all pairs are compared. `analysis.control` can name one."
+
+
+def _subject(term: str, subjects: int, trials: int, repeats: bool, **_: str) -> str:
+    same = f"Rows with the same {term}" if term else "Recordings of the same well"
+    averaged = " The repeats of one subject within a group are averaged." * repeats
+    return f"{same} are one subject: {trials} trials are of {subjects} subjects, and n counts subjects.{averaged}"
+
+
+def _confounded(term: str, other: str, partly: bool, **_: str) -> str:
+    extent, which = ("partly confounded", "some differences") if partly else ("confounded", "any difference")
+    return f"{term} is {extent} with {other}: {which} between its levels could be due to {other} instead."
+
+
+def _all(names: Sequence[str]) -> str:
+    return " and ".join(names)
+
+
+STATISTICS: Wording = {
+    OfTest.FEW_VALUES: f"{UNSUPPORTED}it needs {FEWEST} values in each group, and there are {{first}} and {{second}}.",
+    OfTest.FEW_DOSES: f"{UNSUPPORTED}a trend needs three doses with {FEWEST} values each.",
+    OfTest.FEW_COURSES: f"{UNSUPPORTED}each group needs {FEWEST} members with three time bins each.",
+    OfTest.ONE_LEVEL: UNSUPPORTED + "{factor} has fewer than two levels with data.",
+    OfTest.NO_REPLICATES: f"{UNSUPPORTED}no group has a second value from which to judge chance variation.",
+    OfTest.NO_RESIDUAL: lambda blocks, **_: (
+        f"{UNSUPPORTED}adjusting for {_all(blocks)} leaves nothing from which to judge chance variation."
+    ),
+    OfTest.EMPTY_CELLS: f"{UNSUPPORTED}too many combinations of levels are empty.",
+    OfTest.CONFOUNDED_LEVELS: lambda factor, blocks, **_: (
+        f"{UNSUPPORTED}this difference in {factor} is confounded with {_all(blocks)}."
+    ),
+    OfTest.CONFOUNDED_GROUPS: lambda blocks, **_: f"{UNSUPPORTED}this difference is confounded with {_all(blocks)}.",
+    OfTest.CONFOUNDED_TERM: f"{UNSUPPORTED}it is confounded with another term.",
+    OfTest.PARTIAL_TERM: "Only part of this term can be tested, because of empty or confounded combinations of levels.",
+    OfTest.SMALL_GROUPS: f"Some groups have fewer than {FEWEST} values, so their variances are poorly known.",
+    OfTest.ALL_SAME: "All values are the same.",
+    OfTest.NOTHING_TO_TEST: "All values are the same, so there is nothing to test.",
+    OfTest.NO_SPREAD: "The values do not vary within groups, so there is no chance variation to judge them by.",
+    OfTest.UNCHANGING: "No value changes over the trial, so there is nothing to test.",
+    OfTest.NOT_FITTED: "The mixed model could not be fitted to these values.",
+    OfTest.CENSORED: _censored,
+    OfTest.SCALED: "{count} of the totals are scaled to the usual tracked time of {usual:.0f} s.",
+    OfTest.PAIRED: _paired,
+    OfTest.NOT_PAIRED: "Only {count} met both levels, so the test is not paired, and counts those under {level} alone.",
+    OfTest.CLUSTERED: lambda block, units, **_: (
+        f"This rests on one mean for each {block}, of which there are {_all(units)}."
+    ),
+    OfDesign.PRIMARY: _primary,
+    OfDesign.NO_SCHEDULE: "Nothing is compared: the study has no `lights_on` or `lights_off`.",
+    OfDesign.FACTOR: _factor,
+    OfDesign.NO_FACTOR: "No column of the sheet or of a plate map gives groups to compare.",
+    OfDesign.BLOCK: "Comparisons are adjusted for {term}.",
+    OfDesign.AVERAGED: "Values are averaged over {term}, which varies within the unit of the tests.",
+    OfDesign.SUBJECT: _subject,
+    OfDesign.WITHIN: "The same subjects met several levels of {term}, so its tests are paired.",
+    OfDesign.UNIT: (
+        "Each {term} holds one level of {other}, so its animals are not independent. The {term} is the unit of every "
+        "test: there are {units} of them, although n counts subjects."
+    ),
+    OfDesign.ROLE: lambda term, role, **_: f"{term} {_ROLES[role]}.",
+    OfDesign.POOLED: (
+        "{term} looks like a treatment and varies within the groups, but is not used, so its levels are pooled. "
+        "Add it to `analysis.factors` to tell them apart."
+    ),
+    OfDesign.SET_ASIDE: "{term} is not in the primary comparison: it was set aside, or repeats another.",
+    OfDesign.LACKING: "{term} is not in the primary comparison: it has no {lacking}.",
+    OfDesign.UNLABELLED: "Larvae that are not compared, as they have no label: {count}.",
+    OfDesign.UNEQUAL_TIMES: (
+        "The groups were tracked for different times ({shortest:.0f} to {longest:.0f} s). Behaviour changes over a "
+        "trial, so this alone can make them differ; `start` and `end` set one window for all."
+    ),
+    OfDesign.CONFOUNDED: _confounded,
+    OfDesign.UNBALANCED: (
+        "The levels of {term} are spread very unevenly over {other}, which makes them hard to tell apart."
+    ),
+}
+
+# The `status` of a finding in the table `design`, where that is not the name of its kind.
+_STATUS: Mapping[Kind, str] = {
+    **dict.fromkeys([OfDesign.SET_ASIDE, OfDesign.LACKING, OfDesign.UNLABELLED], "left out"),
+    OfDesign.UNEQUAL_TIMES: "unbalanced",
+}
+
+
+def findings_of(design: DesignFindings, *kinds: Kind) -> list[Finding]:
+    """Return the findings about a design: all, or those of these kinds."""
+    return [finding for (finding,) in design["findings"] if not kinds or finding.kind in kinds]
+
+
+def confounding_cautions(design: DesignFindings, factor: str | None = None) -> list[str]:
+    """Word what is confounded with one factor or with any, for a table or figure that travels alone."""
+    found = (one for one in findings_of(design, OfDesign.CONFOUNDED) if factor in (None, one.figures["term"]))
+    return [sentence(finding, STATISTICS) for finding in found]
+
+
+def _status(finding: Finding) -> str:
+    role = str(finding.figures.get("role", "")).replace(Role.UNUSED, "not used").replace(Role.BLOCK, "not used")
+    return role or _STATUS.get(finding.kind, finding.kind.name.lower().replace("_", " "))
+
+
+def _design(design: DesignFindings) -> pd.DataFrame:
+    rows = [
+        (stratum, one.figures["term"], one.figures.get("other"), _status(one), sentence(one, STATISTICS))
+        for stratum, one in zip(design["stratum"], findings_of(design), strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["stratum", "term", "other", "status", "note"], dtype="str")
+
+
+def _with_notes(table: pd.DataFrame, statistics: Statistics) -> pd.DataFrame:
+    table = worded(table, STATISTICS)
+    notes = table.pop("note")
+    for (stratum, factor), rows in table.groupby(["stratum", "factor"]) if "factor" in table else ():
+        if cautions := confounding_cautions(statistics.of_stratum(stratum).design, factor):
+            notes[rows.index] = (notes[rows.index] + " ".join([" Caution:", *cautions])).str.strip()
+    return table.assign(note=notes)
+
+
+def with_ages(table: pd.DataFrame, larval: bool) -> pd.DataFrame:
+    """Replace a table's `stratum` by the `age` of larvae, which is missing where the study gives none."""
+    if not larval:
+        return table.drop(columns="stratum")
+    return table.assign(stratum=pd.to_numeric(table["stratum"]).astype(float)).rename(columns={"stratum": "age"})
+
+
+def worded_tables(statistics: Statistics, larval: bool) -> dict[str, pd.DataFrame]:
+    """Return each table by name, with a `note` in the place of its findings."""
+    return {
+        name: with_ages(_design(table) if name == "design" else _with_notes(table, statistics), larval)
+        for name, table in vars(statistics).items()
+    }

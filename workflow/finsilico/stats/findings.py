@@ -1,0 +1,54 @@
+"""What the statistics can notice, about a test or about the design as a whole."""
+
+from enum import auto
+
+from finsilico.core.findings import Kind
+
+
+class OfTest(Kind):
+    """How one row of results was reached, or why it has no p."""
+
+    FEW_VALUES = auto()
+    FEW_DOSES = auto()
+    FEW_COURSES = auto()
+    ONE_LEVEL = auto()
+    NO_REPLICATES = auto()
+    NO_RESIDUAL = auto()
+    EMPTY_CELLS = auto()
+    CONFOUNDED_LEVELS = auto()
+    CONFOUNDED_GROUPS = auto()
+    CONFOUNDED_TERM = auto()
+    PARTIAL_TERM = auto()
+    SMALL_GROUPS = auto()
+    ALL_SAME = auto()
+    NOTHING_TO_TEST = auto()
+    NO_SPREAD = auto()
+    UNCHANGING = auto()
+    NOT_FITTED = auto()
+    CENSORED = auto()
+    SCALED = auto()
+    PAIRED = auto()
+    NOT_PAIRED = auto()
+    CLUSTERED = auto()
+
+
+class OfDesign(Kind):
+    """What was compared with what, who was left out, and what cannot be told apart."""
+
+    PRIMARY = auto()
+    NO_SCHEDULE = auto()
+    FACTOR = auto()
+    NO_FACTOR = auto()
+    BLOCK = auto()
+    SUBJECT = auto()
+    WITHIN = auto()
+    AVERAGED = auto()
+    UNIT = auto()
+    ROLE = auto()
+    POOLED = auto()
+    SET_ASIDE = auto()
+    LACKING = auto()
+    UNLABELLED = auto()
+    UNEQUAL_TIMES = auto()
+    CONFOUNDED = auto()
+    UNBALANCED = auto()

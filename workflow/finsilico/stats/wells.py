@@ -1,0 +1,62 @@
+"""The design of a larval study, in which a trial is one well of one recording."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from finsilico.config.analysis import ComparisonSettings
+from finsilico.config.design import design_of
+from finsilico.core.design import Design, Labels, Role, trial_name
+from finsilico.errors import InputError
+from finsilico.io.cells import key
+
+ROLES = {"age": Role.STRATUM, "plate": Role.BLOCK, "plate row": Role.PLACE, "plate column": Role.PLACE}
+RESERVED = ("recording", "fish", "larva", "age", "plate", "well", "row", "column", "col", "bin", "metric", "value")
+
+
+def usable_wells(quality: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of the wells that are analysed, each under the name of its trial."""
+    wells = quality[quality["fish"].notna() & (quality["status"] != "excluded")]
+    return wells.set_index(trial_name(wells["recording"], wells["fish"]).rename(None))
+
+
+def design_of_wells(
+    quality: pd.DataFrame,
+    levels: pd.DataFrame,
+    sheet: Labels,
+    roles: Mapping[str, Role],
+    classify: str | None,
+    settings: ComparisonSettings,
+) -> Design:
+    """Work out the design from the `levels` that files and plate maps give, and else from the `sheet`.
+
+    The wells of one plate are the same larvae in all its recordings.
+    """
+    wells = usable_wells(quality)
+    labels = {
+        trial: {key(factor): level for factor, level in sheet.get(recording, {}).items() if level}
+        for trial, recording in wells["recording"].items()
+    }
+    for trial, factor, level in zip(
+        trial_name(levels["recording"], levels["fish"]), levels["factor"], levels["level"], strict=True
+    ):
+        if level and trial in labels:
+            labels[trial][factor] = level
+    known, main = sorted({name for row in labels.values() for name in row} - set(RESERVED)), classify and key(classify)
+    if main and main not in known:
+        raise InputError(
+            f"`classify` is `{classify}`, but no plate map or sheet column gives it. "
+            f"The factors found are: {', '.join(known) or 'none'}."
+        )
+    ages = wells["age"].map("{:g}".format, na_action="ignore")
+    places = pd.concat([ages, wells["plate"], wells["row"], wells["column"]], axis=1).astype("str").fillna("")
+    for trial, *place in places.itertuples():
+        given = {name: level for name, level in labels[trial].items() if name not in RESERVED}
+        labels[trial] = given | dict(zip(ROLES, place, strict=True))
+    return design_of(
+        labels,
+        settings,
+        {**{name: role for name, role in roles.items() if name not in ROLES}, **ROLES},
+        (wells["plate"] + ":" + wells["well"]).to_dict(),
+        main,
+    )

@@ -1,0 +1,19 @@
+"""Computes what the classifiers see of each well of one recording."""
+
+from pathlib import Path
+
+from finsilico.classify.features import FEATURE_COLUMNS, features
+from finsilico.config.larvae import LarvalSettings
+from finsilico.core.activity import read_activity
+from finsilico.pipeline.jobs import run
+from finsilico.tables import typed_table, write_table
+
+
+def main(activity: Path, settings: LarvalSettings, well_features: Path) -> None:
+    read = read_activity(activity)
+    found = features(read, settings) if read else typed_table([], FEATURE_COLUMNS)
+    write_table(found.assign(recording=activity.stem), well_features)
+
+
+if __name__ == "__main__":
+    run(main)

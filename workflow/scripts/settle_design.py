@@ -1,0 +1,33 @@
+"""Works out a study's design from its sheet and, for larvae, its plate maps."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from finsilico.config.analysis import ComparisonSettings
+from finsilico.config.design import design_of
+from finsilico.core.design import Labels, Role
+from finsilico.pipeline.jobs import run
+from finsilico.stats.wells import design_of_wells
+from finsilico.tables import read_table
+
+
+def main(
+    sheet: Labels,
+    roles: dict[str, Role],
+    settings: ComparisonSettings,
+    classify: str | None,
+    design: Path,
+    quality: Path | None = None,
+    levels: Sequence[Path] = (),
+) -> None:
+    if quality:
+        given = pd.concat(map(read_table, levels), ignore_index=True)
+        design_of_wells(read_table(quality), given, sheet, roles, classify, settings).write(design)
+    else:
+        design_of(sheet, settings, roles).write(design)
+
+
+if __name__ == "__main__":
+    run(main)
