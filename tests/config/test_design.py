@@ -42,7 +42,7 @@ def test_a_named_control_comes_first():
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"factors": ["dos"]}, "Did you mean `dose`"),
+        ({"factors": ["dos"]}, "nearest known one is `dose`"),
         ({"control": "sham"}, "levels of `dose` are: 0, 5"),
         ({"factors": ["dose"], "blocks": ["dose"]}, "as a factor and as a block"),
     ],

@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from notes import noted
 from scipy import stats
 from statsmodels.stats.anova import AnovaRM, anova_lm
 from statsmodels.stats.multicomp import pairwise_tukeyhsd
@@ -10,6 +9,7 @@ from statsmodels.stats.oneway import anova_oneway
 
 from finsilico.core.design import UNIT
 from finsilico.stats.anova import anova, letters, tukey
+from tests.stats.notes import noted
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from notes import noted
 from scipy import stats
 
 from finsilico.core.design import UNIT
@@ -11,6 +10,7 @@ from finsilico.stats.contrasts import dunnett_p, log_rank_scores
 from finsilico.stats.design import confounding
 from finsilico.stats.effects import summarise
 from finsilico.stats.findings import OfDesign
+from tests.stats.notes import noted
 
 
 def tidy(arms, censored=None, **columns):

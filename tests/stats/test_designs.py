@@ -5,7 +5,6 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from notes import noted
 from scipy import stats
 
 from finsilico.config.analysis import AnalysisSettings
@@ -18,6 +17,7 @@ from finsilico.stats.anova import anova, tukey
 from finsilico.stats.assay import analyse
 from finsilico.stats.compare import compare_levels, trend
 from finsilico.stats.outcomes import assays
+from tests.stats.notes import noted
 
 
 def study(height, settings=None, tracked=360.0, **columns):

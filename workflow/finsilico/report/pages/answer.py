@@ -23,7 +23,7 @@ def _at_one_age(pairs: pd.DataFrame, measure: str, alpha: float) -> str:
         if not ordered:
             return f"No levels of {factor} clearly differed in {measure}, which does not rule out an effect.{untested}"
         if len(ordered) > MOST_PAIRS:
-            return f"{measure[0].upper()}{measure[1:]} differed in {len(found)} of {len(tested)} pairs of {factor}.{untested}"
+            return f"By {factor}, {measure} differed in {len(found)} of {len(tested)} pairs.{untested}"
         higher = listed(f"for {high} than for {low}" for high, low in ordered)
         return f"By {factor}, {measure} was higher {higher}.{untested}"
     if found.empty:
