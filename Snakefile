@@ -13,7 +13,6 @@ sys.path.insert(0, str(ROOT / "workflow"))  # a checkout runs its own library, w
 from finsilico.errors import STOPPED, InputError
 from finsilico.pipeline.launch import RUN, Launcher
 from finsilico.pipeline.session import Session
-from finsilico.io.study import recording_files
 from finsilico.pipeline.scope import load_run, one_of
 
 
@@ -34,13 +33,20 @@ DEPLOYED = "conda" in map(str, workflow.deployment_settings.deployment_method)
 job = Launcher("python" if DEPLOYED else sys.executable, ROOT / "workflow", SEED)
 each_recording = SCOPE.each_recording
 
-SESSION = Session(SCOPE, calm="rules" in map(str, workflow.output_settings.quiet or ()))
+SESSION = Session(
+    SCOPE,
+    idle=lambda: workflow.scheduler is not None and not len(workflow.dag),
+    calm="rules" in map(str, workflow.output_settings.quiet or ()),
+)
 if workflow.is_main_process:
     SESSION.watch(logger)
 
 
 onstart:
-    SESSION.start()
+    try:
+        SESSION.start()
+    except InputError as error:
+        sys.exit(f"\n{STOPPED}{error}")
 
 
 onsuccess:

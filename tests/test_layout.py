@@ -58,7 +58,8 @@ def recipe(heading):
 
 USE = """
 from pathlib import Path
-from finsilico.io.registry import read, recognise
+from finsilico.io.registry import recognise
+from tests.io.reading import read
 from finsilico.measures.catalog import find_measure
 from finsilico.measures.scores import by_fish, score
 from finsilico.core.arenas import Box

@@ -2,3 +2,4 @@
 rerun-incomplete: true
 quiet: [rules, host]
 scheduler: greedy
+nolock: true # finsilico locks each folder of results, in a way that does not outlive a killed run

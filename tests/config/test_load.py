@@ -3,10 +3,10 @@ import shutil
 import pandas as pd
 import pytest
 
+from finsilico.config.names import claim
 from finsilico.core.shipped import ROOT
 from finsilico.errors import InputError
 from finsilico.io.study import load_study, recording_files
-from finsilico.pipeline.names import claim
 from finsilico.pipeline.scope import load_run
 from tests.quality.studies import write_study
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from finsilico.quality.tracks import ingest
 
 from finsilico.config.fitting import CalibrationSettings
 from finsilico.fitting.kinematics import kinematics_of
@@ -8,7 +9,6 @@ from finsilico.fitting.published.exclusions import reasons
 from finsilico.fitting.published.fit import calibrate, fit_published
 from finsilico.io.study import load_study
 from finsilico.models.estimates import estimates_table, school_of
-from finsilico.quality.tracks import ingest
 
 
 def read(study, name):

@@ -1,10 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from finsilico.quality.tracks import ingest
 
 from finsilico.config.recording import TrackingSettings
 from finsilico.errors import InputError
-from finsilico.quality.tracks import ingest
 from tests.quality.studies import FPS, SETTINGS, ingested, long_table, swimming
 
 PATHS = swimming(seconds=20)

@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
+from finsilico.quality.tracks import ingest
 from scipy.ndimage import gaussian_filter1d
 
 from finsilico.config.recording import TrackingSettings
 from finsilico.fitting.kinematics import kinematics_of
 from finsilico.io.study import load_study
 from finsilico.measures.scores import by_fish, score
-from finsilico.quality.tracks import ingest
 from tests.io.exports import long_table
 
 TRUE_FPS, DURATION, SIDE = 1200, 120, 30.0

@@ -3,16 +3,16 @@
 import numpy as np
 import pandas as pd
 import pytest
+from finsilico.quality.tracks import ingest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from finsilico.config.recording import TrackingSettings
 from finsilico.errors import InputError
-from finsilico.io.raw import ReadOptions
-from finsilico.io.registry import read
-from finsilico.quality.tracks import ingest
+from finsilico.io.readers.exports import ReadOptions
 from tests.io import exports
+from tests.io.reading import read
 
 FISH = exports.swim(frames=100)
 SCORER = "DLC_resnet50"

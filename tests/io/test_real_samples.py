@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from finsilico.errors import UnusableRecording
-from finsilico.io.raw import ReadOptions
-from finsilico.io.registry import matching_files, read, recognise
+from finsilico.io.readers.exports import ReadOptions
+from finsilico.io.registry import matching_files, recognise
+from tests.io.reading import read
 
 
 def index(real_data):

@@ -13,9 +13,10 @@ from numpy.lib import format as npy
 
 from finsilico.core.shipped import ROOT
 from finsilico.errors import UnusableRecording
-from finsilico.io import limits
-from finsilico.io.registry import read, recognise
+from finsilico.io.files import limits
+from finsilico.io.registry import recognise
 from tests.io import exports
+from tests.io.reading import read
 
 
 class Touches:

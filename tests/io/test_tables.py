@@ -6,11 +6,12 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from finsilico.errors import InputError, UnusableRecording
-from finsilico.io.headless import likely_columns
-from finsilico.io.numerals import number
-from finsilico.io.raw import ReadOptions
-from finsilico.io.registry import read, recognise
+from finsilico.init.headless import likely_columns
+from finsilico.io.files.numerals import number
+from finsilico.io.readers.exports import ReadOptions
+from finsilico.io.registry import recognise
 from tests.io.exports import FPS, long_table, swim, wide_table, write_workbook
+from tests.io.reading import read
 
 FISH = swim()
 SAVED = {
@@ -107,7 +108,7 @@ def test_worksheets_are_separate_recordings(tmp_path):
     file = write_workbook(tmp_path / "week.xlsx", sheets)
     with pytest.raises(UnusableRecording, match=r"Monday, Tuesday.*tracker_arena"):
         read("table", file)
-    assert_array_equal(read("table", file, ReadOptions(tracker_arena="tuesday")).positions, FISH[1:])
+    assert_array_equal(read("table", file, arena="tuesday").positions, FISH[1:])
 
 
 @pytest.mark.parametrize(

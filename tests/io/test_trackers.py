@@ -10,10 +10,11 @@ import pytest
 from numpy.testing import assert_allclose
 
 from finsilico.errors import UnusableRecording
-from finsilico.io.raw import ReadOptions
-from finsilico.io.registry import FORMATS, companion_files, matching_files, read, recognise
+from finsilico.io.readers.exports import ReadOptions
+from finsilico.io.registry import TRACKERS, companion_files, matching_files, recognise
 from tests.io import exports
 from tests.io.exports import FPS
+from tests.io.reading import read
 
 FISH = exports.swim()
 FISH[0, 10:13] = np.nan
@@ -220,7 +221,7 @@ def test_a_toxtrac_project_holds_all_its_arenas(tmp_path):
     reads("toxtrac", tmp_path / "Tracking_RealSpace.txt", FISH[1:], tracker_arena="2")
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", TRACKERS)
 @pytest.mark.parametrize(
     "start", [b"", b"PK\x03\x04", b"\x89HDF\r\n\x1a\n", b"PAR1", b"\x93NUMPY\x01\x00", b"\x80\x04"]
 )

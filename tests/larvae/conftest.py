@@ -7,11 +7,12 @@ from finsilico.classify.features import features
 from finsilico.classify.problems import problems
 from finsilico.config.analysis import ComparisonSettings
 from finsilico.config.larvae import LarvalSettings
-from finsilico.io.plates.reading import Plates
-from finsilico.io.plates.wells import place
+from finsilico.io.plates import Plates
+from finsilico.io.readers.wells import place
 from finsilico.measures.study import measure_plates
-from finsilico.quality.wells import assess
-from finsilico.stats.wells import design_of_wells, usable_wells
+from finsilico.quality.study import usable
+from finsilico.quality.wells import judge_wells
+from finsilico.stats.wells import design_of_wells
 from finsilico.virtual.larvae import simulate_plate
 
 
@@ -32,7 +33,7 @@ class SimulatedStudy:
         rows = [(plate, well.name, well.row + 1, well.column + 1, False) for well in place(activity.fish)]
         wells = pd.DataFrame(rows, pd.Index(activity.fish, name="fish"), ["plate", "well", "row", "column", "unseen"])
         levels = pd.DataFrame({"strain": list(labels)}, wells.index)
-        self.quality.append(assess(name, Plates(activity, wells, levels), settings))
+        self.quality.append(judge_wells(name, Plates(activity, wells, levels), settings))
         self.levels.append(levels.reset_index().melt("fish", None, "factor", "level").assign(recording=name))
         self.features.append(features(activity, settings).assign(recording=name))
         self.activities[name] = activity
@@ -45,8 +46,8 @@ class SimulatedStudy:
         return cohort_of(pd.concat(self.quality), self.design(), "strain")
 
     def measurements(self):
-        usable = set(usable_wells(pd.concat(self.quality))[["recording", "fish"]].itertuples(index=False, name=None))
-        return measure_plates(self.activities.items(), dict.fromkeys(self.activities, self.settings.timeline), usable)
+        wells = set(usable(pd.concat(self.quality))[["recording", "fish"]].itertuples(index=False, name=None))
+        return measure_plates(self.activities.items(), dict.fromkeys(self.activities, self.settings.timeline), wells)
 
     def problems(self):
         return list(problems(self.cohort(), pd.concat(self.features), self.settings.windows))

@@ -1,14 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from finsilico.quality.plates import read_recording
 from pydantic import ValidationError
 
 from finsilico.config.larvae import LarvalSettings
 from finsilico.core.activity import read_activity, write_activity
 from finsilico.init.larvae import plate_map_factors, propose_study
-from finsilico.io.plates.reading import read_plates
-from finsilico.io.plates.wells import place
-from finsilico.quality.plates import read_recording
+from finsilico.io.plates import read_plates
+from finsilico.io.readers.wells import place
 
 WELLS = ["A01", "A02", "A03", "B01", "B02", "B03"]
 VALUES = np.arange(1, 31).reshape(6, 5) / 2

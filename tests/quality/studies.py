@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import yaml
+from finsilico.quality.tracks import ingest
 
 from finsilico.config.recording import TrackingSettings
-from finsilico.quality.tracks import ingest
 
 FPS = 25
 SETTINGS = {"fps": FPS, "arena": {"shape": "circle", "diameter": 60}}

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+from finsilico.quality.tracks import ingest
 
 from finsilico.config.recording import TrackingSettings
 from finsilico.quality.glitches import without_glitches
 from finsilico.quality.study import copies, flagged, gather, nothing_usable, set_aside
-from finsilico.quality.tracks import ingest
-from finsilico.report.figures.quality import Trace, quality_plots
+from finsilico.report.figures.quality import Traced, quality_plots
 from tests.quality.studies import FPS, SETTINGS, ingested, long_table, swimming, write_recording
 
 CUBE = {"shape": "box", "size": [40, 40, 40], "origin": [-20, -20, -20]}
@@ -187,7 +187,7 @@ def test_the_picture_keeps_a_one_frame_fault_of_a_long_recording(tmp_path):
     paths = swimming(1, seconds=600)
     paths[0, 7777] = [100, 0]
     found = ingested(tmp_path, paths)
-    overview, tracks = quality_plots(found.quality, {"trial": Trace(found.trace, found.scene)})
+    overview, tracks = quality_plots(found.quality, {"trial": Traced(found.trace, found.scene)})
     overview.figure.draw_without_rendering()
     assert overview.table["jumps"].tolist() == [1]
     assert len(tracks.table) < 2000

@@ -1,6 +1,6 @@
 import pytest
-
 from finsilico.pipeline.study_check import check_study
+
 from finsilico.quality.study import set_aside
 
 

@@ -18,12 +18,12 @@ from finsilico.core.tracks import Scene, Tracks
 from finsilico.errors import InputError
 from finsilico.fitting.published.fit import fit_published
 from finsilico.fitting.refined.fit import refine
-from finsilico.io.registry import matching_files
-from finsilico.io.study import load_study
+from finsilico.io.study import load_study, recording_files
 from finsilico.measures.scores import by_fish, score
 from finsilico.models.estimates import estimates_table, school_of
-from finsilico.quality.tracks import ingest
+from finsilico.quality.recording import read_recording
 from finsilico.report.figures.animation import animation
+from finsilico.report.text.quality import reasons_set_aside
 from finsilico.virtual.arms import arms_of
 from finsilico.virtual.export import write_trials
 from finsilico.virtual.notes import arm_notes
@@ -49,12 +49,11 @@ def load(study: str | Path) -> dict[str, Tracks]:
     if not isinstance(loaded, SwimmingStudy):
         raise InputError(f"{study} is a study of larvae in wells, which have no tracks.")
     for name, row in loaded.recordings.items():
-        files, side_files = matching_files(row.file), matching_files(row.side_file) if row.side_file else []
-        if not files:
+        if not (files := recording_files(row)).files[0].is_file():
             raise InputError(f"{row.file} has not been downloaded or simulated yet. Run the study once first.")
-        read = ingest(name, files, side_files, row.tracking, row.treated, loaded.simulated)
+        read = read_recording(name, files, row.reading, loaded.simulated)
         if read.tracks is None:
-            warnings.warn(f"{name} is set aside: {read.quality['reason'].iloc[0]}", stacklevel=2)
+            warnings.warn(f"{name} is set aside: {reasons_set_aside(read.quality)[name]}", stacklevel=2)
         else:
             recordings[name] = read.tracks
     return recordings

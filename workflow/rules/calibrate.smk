@@ -38,7 +38,7 @@ rule gather_parameters:
 rule compare_parameters:
     """Apply the papers' exclusion rules and compare the published parameters between groups, trial by trial."""
     input:
-        quality="results/{study}/quality.parquet",
+        quality="results/{study}/stages/quality.parquet",
         published=each_recording("results/{study}/stages/published/{recording}.parquet"),
     output:
         exclusions="results/{study}/statistics/parameter-exclusions.parquet",

@@ -243,7 +243,7 @@ rule plan_larvae:
         larvae=lambda w: f"results/{PILOT_OF(w).name}/larvae.parquet",
         design=lambda w: f"results/{PILOT_OF(w).name}/stages/design.json",
         metrics=lambda w: f"results/{PILOT_OF(w).name}/stages/measures/recorded-fish.parquet",
-        quality=lambda w: f"results/{PILOT_OF(w).name}/quality.parquet",
+        quality=lambda w: f"results/{PILOT_OF(w).name}/stages/quality.parquet",
     output:
         answer="results/{experiment}/answer.txt",
         power="results/{experiment}/power.parquet",

@@ -34,14 +34,21 @@ rule download:
         [str(wanted.folder / name) for wanted in SCOPE.downloads for name in wanted.rows],
 
 
+READING = job(
+    "read_recording",
+    settings=lambda w: STUDIES[w.study].recordings[w.recording].reading,
+    simulated=lambda w: STUDIES[w.study].simulated,
+)
+
+
 rule read_recording:
     """Read one recording into cm and seconds, and check it. One that cannot be used gets empty tracks."""
     input:
-        unpack(lambda w: recording_files(SWIMMING[w.study].recordings[w.recording])),
+        unpack(SCOPE.recording_files),
     output:
-        tracks="results/{study}/tracks/{recording}.parquet",
+        recorded="results/{study}/tracks/{recording}.parquet",
         checks="results/{study}/stages/checks/{recording}.parquet",
-        trace="results/{study}/stages/traces/{recording}.parquet",
+        details="results/{study}/stages/traces/{recording}.parquet",
     log:
         "results/{study}/logs/ingest/{recording}.log",
     wildcard_constraints:
@@ -50,12 +57,7 @@ rule read_recording:
     conda:
         ENVIRONMENT
     params:
-        **job(
-            "ingest",
-            settings=lambda w: SWIMMING[w.study].recordings[w.recording].tracking,
-            treated=lambda w: SWIMMING[w.study].recordings[w.recording].treated,
-            simulated=lambda w: SWIMMING[w.study].simulated,
-        ),
+        **READING,
         stamps=SCOPE.file_stamps,
     shell:
         RUN
@@ -66,14 +68,30 @@ rule gather_quality:
     input:
         checks=each_recording("results/{study}/stages/checks/{recording}.parquet"),
     output:
-        quality="results/{study}/quality.parquet",
+        quality="results/{study}/stages/quality.parquet",
     log:
         "results/{study}/logs/quality.log",
     priority: 20
     conda:
         ENVIRONMENT
     params:
-        **job("gather_quality", larval=lambda w: w.study in LARVAL),
+        **job("gather_quality", study=lambda w: w.study),
+    shell:
+        RUN
+
+
+rule word_quality:
+    """Write the checks with their reasons in words."""
+    input:
+        checks=rules.gather_quality.output.quality,
+    output:
+        quality="results/{study}/quality.parquet",
+    log:
+        "results/{study}/logs/word_quality.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **job("report/word_quality"),
     shell:
         RUN
 
@@ -81,7 +99,7 @@ rule gather_quality:
 rule draw_quality:
     """Draw the checks, and every recording's tracks with their faults."""
     input:
-        quality="results/{study}/quality.parquet",
+        quality="results/{study}/stages/quality.parquet",
         traces=each_recording("results/{study}/stages/traces/{recording}.parquet"),
     output:
         figures=report(
@@ -106,11 +124,11 @@ rule draw_quality:
 rule read_plate:
     """Read one recording and its plate map, and find empty wells, dead larvae and missing bins."""
     input:
-        unpack(lambda w: recording_files(LARVAL[w.study].recordings[w.recording])),
+        unpack(SCOPE.recording_files),
     output:
-        activity="results/{study}/activity/{recording}.parquet",
-        quality="results/{study}/stages/checks/{recording}.parquet",
-        levels="results/{study}/stages/levels/{recording}.parquet",
+        recorded="results/{study}/activity/{recording}.parquet",
+        checks="results/{study}/stages/checks/{recording}.parquet",
+        details="results/{study}/stages/levels/{recording}.parquet",
     log:
         "results/{study}/logs/read_plate/{recording}.log",
     wildcard_constraints:
@@ -118,11 +136,7 @@ rule read_plate:
     conda:
         ENVIRONMENT
     params:
-        **job(
-            "read_plate",
-            recording=lambda w: w.recording,
-            settings=lambda w: LARVAL[w.study].recordings[w.recording].larvae.model_dump(exclude={"cross_validation"}),
-        ),
+        **READING,
         stamps=SCOPE.file_stamps,
     shell:
         RUN
@@ -131,8 +145,8 @@ rule read_plate:
 rule plot_plates:
     """Draw a heat map of each plate, and each group's mean activity over time."""
     input:
-        activities=each_recording(rules.read_plate.output.activity),
-        quality="results/{study}/quality.parquet",
+        activities=each_recording(rules.read_plate.output.recorded),
+        quality="results/{study}/stages/quality.parquet",
         larvae="results/{study}/larvae.parquet",
     output:
         plates=report(
@@ -170,7 +184,7 @@ rule ingest:
     """Read and check every recording."""
     input:
         [f"results/{name}/tracks/{each}.parquet" for name, study in SWIMMING.items() for each in study.recordings],
-        expand("results/{study}/quality.parquet", study=SWIMMING),
+        expand(rules.word_quality.output, study=STUDIES),
         expand("results/{study}/figures/quality", study=SWIMMING),
 
 

@@ -4,7 +4,7 @@
 rule plate_features:
     """Compute what the classifiers see of each well of one recording."""
     input:
-        activity=rules.read_plate.output.activity,
+        activity=rules.read_plate.output.recorded,
     output:
         well_features="results/{study}/stages/features/{recording}.parquet",
     log:
@@ -25,7 +25,7 @@ rule plate_features:
 rule gather_larvae:
     """List every usable larva with its groups and, for a classifier, its features."""
     input:
-        quality="results/{study}/quality.parquet",
+        quality="results/{study}/stages/quality.parquet",
         design=rules.settle_design.output.design,
         well_features=lambda w: each_recording(rules.plate_features.output.well_features)(w) * (w.study in CLASSIFIED),
     output:
@@ -104,7 +104,7 @@ rule plot_classification:
 rule larvae:
     """Everything for the larval studies, and the sample sizes that rest on them."""
     input:
-        expand(rules.plot_plates.output, study=LARVAL),
+        expand([*rules.word_quality.output, *rules.plot_plates.output], study=LARVAL),
         expand(rules.plot_classification.output, study=CLASSIFIED),
         expand([*rules.analyse_assay.output, *rules.word_assay.output, *rules.plot_assay.output], study=LARVAL),
         expand(rules.measure_twins.output, study=LARVAL),

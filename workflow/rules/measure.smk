@@ -1,7 +1,7 @@
 RECORDED = lambda w: (
-    {"tracks": each_recording(rules.read_recording.output.tracks)(w)}
+    {"tracks": each_recording(rules.read_recording.output.recorded)(w)}
     if w.study in SWIMMING
-    else {"activities": each_recording(rules.read_plate.output.activity)(w)}
+    else {"activities": each_recording(rules.read_plate.output.recorded)(w)}
 )
 
 
@@ -9,7 +9,7 @@ rule measure_recordings:
     """Score every recorded fish and tank, or every usable well, over the whole trial and in each bin of time."""
     input:
         unpack(RECORDED),
-        quality="results/{study}/quality.parquet",
+        quality="results/{study}/stages/quality.parquet",
     output:
         fish="results/{study}/stages/measures/recorded-fish.parquet",
         trials="results/{study}/stages/measures/recorded-tanks.parquet",

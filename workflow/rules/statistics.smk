@@ -10,8 +10,8 @@ rule settle_design:
         unpack(
             lambda w: (
                 {
-                    "quality": f"results/{w.study}/quality.parquet",
-                    "levels": each_recording(rules.read_plate.output.levels)(w),
+                    "quality": f"results/{w.study}/stages/quality.parquet",
+                    "levels": each_recording(rules.read_plate.output.details)(w),
                 }
                 if w.study in LARVAL
                 else {}
@@ -72,7 +72,7 @@ rule word_assay:
         **rules.measure_recordings.output,
         settled=rules.settle_design.output.design,
         statistics=rules.analyse_assay.output.statistics,
-        quality="results/{study}/quality.parquet",
+        quality="results/{study}/stages/quality.parquet",
     output:
         **STATISTICS,
         workbook="results/{study}/assay.xlsx",
@@ -146,6 +146,7 @@ rule compare_sweep:
 rule assay:
     """The measures, statistics, workbook and figures of the recorded fish or larvae. It fits no virtual fish."""
     input:
+        expand(rules.word_quality.output, study=STUDIES),
         expand(rules.analyse_assay.output, study=STUDIES),
         expand(rules.word_assay.output, study=STUDIES),
         expand(rules.plot_assay.output, study=STUDIES),

@@ -8,8 +8,8 @@ from finsilico.fitting.catalogue import gather
 from finsilico.fitting.published.exclusions import exclusions_of
 from finsilico.papers.parameters import parameter_statistics, trial_values
 from finsilico.pipeline.jobs import run
-from finsilico.quality.study import copies
-from finsilico.tables import read_table, write_table
+from finsilico.quality.study import Quality, copies
+from finsilico.tables import write_table
 
 
 def main(
@@ -21,7 +21,7 @@ def main(
     exclusions: Path,
     **tables: Path,
 ) -> None:
-    plan, excluded = design_of(sheet, comparing), exclusions_of(published, calibration, copies(read_table(quality)))
+    plan, excluded = design_of(sheet, comparing), exclusions_of(published, calibration, copies(Quality.read(quality)))
     values = trial_values(*gather(published, [], sheet, simulated=False), excluded, plan)
     write_table(excluded, exclusions)
     for name, table in parameter_statistics(values, plan, comparing.alpha)._asdict().items():

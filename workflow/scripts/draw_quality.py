@@ -3,17 +3,18 @@
 from pathlib import Path
 
 from finsilico.config.figures import FigureSettings
-from finsilico.core.tracks import read_scene
+from finsilico.core.tracks import SceneOf
 from finsilico.pipeline.jobs import run
-from finsilico.report.figures.quality import Trace, quality_plots
+from finsilico.quality.inspection import Trace
+from finsilico.quality.study import Quality
+from finsilico.report.figures.quality import Traced, quality_plots
 from finsilico.report.figures.style import save, styled
-from finsilico.tables import read_table
 
 
 @styled()
 def main(quality: Path, traces: list[Path], settings: FigureSettings, simulated: bool, figures: Path) -> None:
-    read = {path.stem: Trace(read_table(path), scene) for path in traces if (scene := read_scene(path))}
-    save(quality_plots(read_table(quality), read), figures, settings, simulated=simulated)
+    read = {path.stem: Traced(Trace.read(path), scene) for path in traces if (scene := SceneOf.read(path).scene)}
+    save(quality_plots(Quality.read(quality), read), figures, settings, simulated=simulated)
 
 
 if __name__ == "__main__":

@@ -9,13 +9,14 @@ from finsilico.classify.cohort import cohort_of, write_cohort
 from finsilico.classify.features import FEATURE_COLUMNS
 from finsilico.core.design import Design
 from finsilico.pipeline.jobs import run
+from finsilico.quality.study import Quality
 from finsilico.tables import read_table, typed_table, write_table
 
 
 def main(
     quality: Path, design: Path, classify: str | None, larvae: Path, features: Path, well_features: Sequence[Path] = ()
 ) -> None:
-    cohort = cohort_of(read_table(quality), Design.read(design), classify)
+    cohort = cohort_of(Quality.read(quality), Design.read(design), classify)
     values = pd.concat([typed_table([], FEATURE_COLUMNS | {"recording": "str"}), *map(read_table, well_features)])
     write_cohort(cohort, larvae)
     write_table(cohort.larvae[["recording", "fish"]].merge(values), features)

@@ -10,9 +10,7 @@ from finsilico.core.activity import read_activity
 from finsilico.core.tracks import read_tracks
 from finsilico.measures.study import measure_plates, measure_tanks, write_measurements
 from finsilico.pipeline.jobs import run
-from finsilico.quality.study import copies
-from finsilico.stats.wells import usable_wells
-from finsilico.tables import read_table
+from finsilico.quality.study import Quality, copies, usable
 
 
 def main(
@@ -25,11 +23,11 @@ def main(
     tracks: Sequence[Path] = (),
     activities: Sequence[Path] = (),
 ) -> None:
-    checks = read_table(quality)
+    checks = Quality.read(quality)
     if activities:
         plates = ((path.stem, read) for path in activities if (read := read_activity(path)))
-        usable = set(usable_wells(checks)[["recording", "fish"]].itertuples(index=False, name=None))
-        measured = measure_plates(plates, {name: one.timeline for name, one in schedules.items()}, usable)
+        wells = set(usable(checks)[["recording", "fish"]].itertuples(index=False, name=None))
+        measured = measure_plates(plates, {name: one.timeline for name, one in schedules.items()}, wells)
     else:
         tanks = ((path.stem, one) for path in tracks if (one := read_tracks(path)))
         measured = measure_tanks(tanks, settings, copies=copies(checks))

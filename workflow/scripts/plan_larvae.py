@@ -10,6 +10,7 @@ from finsilico.config.scenario import Scenario
 from finsilico.core.design import Design
 from finsilico.pipeline.jobs import run
 from finsilico.power.larvae import LarvalPilot, plan_larvae
+from finsilico.quality.study import Quality
 from finsilico.report.figures.power import detectable_plot, power_plot
 from finsilico.report.figures.style import save, styled
 from finsilico.tables import read_table, write_table, writing
@@ -34,7 +35,7 @@ def main(
     values, same = read_table(metrics), ["age", "larva", "metric"]
     rows = cohort.larvae.merge(values.loc[values["bin"].isna(), ["recording", "fish", "metric", "value"]])
     rows = rows.assign(value=rows.groupby(same, dropna=False)["value"].transform("mean")).drop_duplicates(same)
-    pilot = LarvalPilot(name, simulated, cohort, Design.read(design), rows, read_table(quality))
+    pilot = LarvalPilot(name, simulated, cohort, Design.read(design), rows, Quality.read(quality))
     answers = [plan_larvae(pilot, label, scenario, seed) for label, scenario in scenarios.items()]
     tables = {table: pd.concat([getattr(one, table) for one in answers], ignore_index=True) for table in paths}
     for table, path in paths.items():

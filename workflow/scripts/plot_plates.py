@@ -6,9 +6,9 @@ from finsilico.classify.cohort import read_cohort
 from finsilico.config.figures import FigureSettings
 from finsilico.config.larvae import LarvalSettings
 from finsilico.pipeline.jobs import run
+from finsilico.quality.study import Quality
 from finsilico.report.figures.larval_activity import activity_plots, heat_maps
 from finsilico.report.figures.style import save, styled
-from finsilico.tables import read_table
 
 
 @styled()
@@ -22,7 +22,7 @@ def main(
     plates: Path,
     figures: Path,
 ) -> None:
-    save(heat_maps(read_table(quality)), plates, settings, simulated=simulated)
+    save(heat_maps(Quality.read(quality)), plates, settings, simulated=simulated)
     files = {path.stem: path for path in activities}
     save(activity_plots(read_cohort(larvae), files, schedules), figures, settings, simulated=simulated)
 

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import pandas as pd
-
 from finsilico.config.analysis import ComparisonSettings
 from finsilico.config.design import design_of
 from finsilico.core.design import Labels, Role
+from finsilico.io.plates import WellLevels
 from finsilico.pipeline.jobs import run
+from finsilico.quality.study import Quality
 from finsilico.stats.wells import design_of_wells
-from finsilico.tables import read_table
 
 
 def main(
@@ -23,8 +22,8 @@ def main(
     levels: Sequence[Path] = (),
 ) -> None:
     if quality:
-        given = pd.concat(map(read_table, levels), ignore_index=True)
-        design_of_wells(read_table(quality), given, sheet, roles, classify, settings).write(design)
+        given = WellLevels.joined(map(WellLevels.read, levels))
+        design_of_wells(Quality.read(quality), given, sheet, roles, classify, settings).write(design)
     else:
         design_of(sheet, settings, roles).write(design)
 

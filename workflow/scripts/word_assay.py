@@ -6,8 +6,10 @@ from finsilico.config.analysis import ComparisonSettings
 from finsilico.core.design import Design
 from finsilico.measures.study import read_measurements
 from finsilico.pipeline.jobs import run
+from finsilico.quality.study import Quality
 from finsilico.report.text.assay import Tested, assay_tables
 from finsilico.report.text.classification import with_classification
+from finsilico.report.text.quality import worded_quality
 from finsilico.report.workbook.sheets import measure_sheets
 from finsilico.report.workbook.writing import write_workbook
 from finsilico.stats.assay import Statistics
@@ -34,7 +36,7 @@ def main(
         tables["summary"] = with_classification(tables["summary"], copied["intervals"])
     for name, table in tables.items():
         write_table(table, paths[name], Tested(alpha=settings.alpha, simulated=measured.simulated))
-    sheets = measure_sheets(measured, design, found, read_table(quality)) | tables | copied
+    sheets = measure_sheets(measured, design, found, worded_quality(Quality.read(quality))) | tables | copied
     write_workbook(workbook, sheets, measured.measures.values(), simulated=measured.simulated)
 
 

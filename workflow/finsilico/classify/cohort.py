@@ -9,8 +9,8 @@ import pandas as pd
 from finsilico.config.levels import in_order, spelled_alike
 from finsilico.core.design import Design
 from finsilico.errors import InputError
-from finsilico.io.cells import key
-from finsilico.stats.wells import usable_wells
+from finsilico.io.files.cells import key
+from finsilico.quality.study import Quality, usable
 from finsilico.tables import Metadata, Table, write_table
 
 MOST_GROUPS = 12  # every pair is classified
@@ -77,9 +77,9 @@ def _check_classifiable(wells: pd.DataFrame, larvae: Larvae, factor: str, groups
         )
 
 
-def cohort_of(quality: pd.DataFrame, design: Design, classify: str | None) -> Cohort:
+def cohort_of(quality: Quality, design: Design, classify: str | None) -> Cohort:
     """List the usable wells with their levels, and refuse a study that asks for a classifier but cannot have one."""
-    wells, factor = usable_wells(quality), key(classify) if classify else design.factor
+    wells, factor = usable(quality), key(classify) if classify else design.factor
     names = [name for name in (*design.factors, *design.blocks, factor) if name and name != "plate"]
     cells = {name: spelled_alike({trial: row[name] for trial, row in design.trials.items()}) for name in names}
     table = wells.assign(larva=wells.index.map(design.subject_of))[list(Larvae.declared())]

@@ -76,14 +76,18 @@ class RecordingFile(Settings):
     """What `file` must hash to: `sha256:` or `git-sha1:`, then the digits."""
 
 
-class Recording(RecordingFile, TrackingSettings):
+class FootageSettings(TrackingSettings):
+    treated: Listed[Text] = ()
+    """The ids of the treated fish, separated by commas."""
+
+
+class Recording(RecordingFile, FootageSettings):
     """A row of a swimming study, with the study's keys and the row's own overrides of them."""
 
     side_file: Path | None = None
     """The file of a second camera, whose vertical axis is z."""
-    treated: Listed[Text] = ()
-    """The ids of the treated fish, separated by commas."""
 
     @property
-    def tracking(self) -> TrackingSettings:
-        return TrackingSettings(**{key: getattr(self, key) for key in TrackingSettings.model_fields})
+    def reading(self) -> FootageSettings:
+        """Return the keys on which reading and checking the recording depend."""
+        return FootageSettings(**{key: getattr(self, key) for key in FootageSettings.model_fields})

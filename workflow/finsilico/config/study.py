@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from finsilico.config.analysis import AnalysisSettings
 from finsilico.config.base import AnyCase, Name, Settings
@@ -36,8 +36,14 @@ class _StudyKeys(Settings):
         return self
 
 
+def _known_model(model: object) -> object:
+    if model not in ("2d", "3d"):
+        raise ValueError(f"'{model}' is unknown; choose '2d', '3d' or 'larvae'")
+    return model
+
+
 class _Swimming(TrackingSettings, _StudyKeys):
-    model: Annotated[Literal["2d", "3d"], AnyCase]
+    model: Annotated[Literal["2d", "3d"], BeforeValidator(_known_model), AnyCase]
     """`2d` for fish in a plane, `3d`, or `larvae`."""
     method: Annotated[Method, AnyCase] = "refined"
     """`refined` adds a fit by simulation to the papers' own; `published` stops at theirs, which is much quicker."""
@@ -54,8 +60,9 @@ class PlateSettings(LarvalSettings):
     """`table`, or the instrument that wrote the files."""
 
     @property
-    def larvae(self) -> LarvalSettings:
-        return LarvalSettings(**{key: getattr(self, key) for key in LarvalSettings.model_fields})
+    def reading(self) -> LarvalSettings:
+        """Return the keys on which reading and checking a plate depend."""
+        return LarvalSettings(**self.model_dump(include=set(LarvalSettings.model_fields) - {"cross_validation"}))
 
 
 class Plate(RecordingFile, PlateSettings):

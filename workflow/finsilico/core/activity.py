@@ -7,10 +7,20 @@ import numpy as np
 import pandas as pd
 
 from finsilico.errors import UnusableRecording
-from finsilico.tables import read_notes, read_table, typed_table, write_table
+from finsilico.tables import Metadata, Table, read_table, write_table
 
 MOST_VALUES = 50_000_000  # wells times bins: 96 wells in 1 s bins for six days
-ACTIVITY_COLUMNS = {"fish": "category", "time": "float64", "activity": "float64"}
+
+
+class _WellBins(Table):
+    fish: pd.Categorical
+    time: float
+    activity: float
+
+
+class _Binned(Metadata):
+    bin_length: float
+    unit: str
 
 
 @dataclass(frozen=True)
@@ -77,18 +87,18 @@ def on_grid(times: np.ndarray, wells: int, path: Path) -> tuple[np.ndarray, floa
 def write_activity(activity: Activity | None, path: Path) -> None:
     """One row per well and bin. A recording that was set aside has none."""
     if activity is None:
-        write_table(typed_table([], ACTIVITY_COLUMNS), path)
+        write_table(_WellBins.of(), path)
         return
     wells = len(activity.fish)
     fish = pd.Categorical.from_codes(np.repeat(np.arange(wells), activity.bins), pd.Index(activity.fish))
-    table = pd.DataFrame({"fish": fish, "time": np.tile(activity.time, wells), "activity": activity.values.ravel()})
-    write_table(table, path, bin_length=activity.bin_length, unit=activity.unit)
+    table = _WellBins({"fish": fish, "time": np.tile(activity.time, wells), "activity": activity.values.ravel()})
+    write_table(table, path, _Binned(bin_length=activity.bin_length, unit=activity.unit))
 
 
 def read_activity(path: Path) -> Activity | None:
-    table, notes = read_table(path), read_notes(path)
+    table = read_table(path)
     if table.empty:
         return None
-    fish = tuple(table["fish"].unique())
+    fish, binned = tuple(table["fish"].unique()), _Binned.read(path)
     values = table["activity"].to_numpy().reshape(len(fish), -1)
-    return Activity(fish, values, float(table["time"].iloc[0]), notes["bin_length"], notes["unit"])
+    return Activity(fish, values, float(table["time"].iloc[0]), binned.bin_length, binned.unit)

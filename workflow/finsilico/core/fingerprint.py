@@ -39,26 +39,39 @@ def _imported_files(node: ast.AST) -> Iterator[Path]:
             yield from (path for path in (stem.with_suffix(".py"), stem / "__init__.py") if path.is_file())
 
 
+def _without_wording(node: ast.AST) -> None:
+    """Take the messages out of a `raise`, and the `meaning` out of a declaration of measures or parameters."""
+    if isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
+        node.exc.args = []
+    elif isinstance(node, ast.Assign):
+        for call in (each for each in ast.walk(node) if isinstance(each, ast.Call)):
+            call.keywords = [keyword for keyword in call.keywords if keyword.arg != "meaning"]
+
+
 @cache
-def _parse(text: bytes) -> _Source:
+def _parse(text: bytes, wording: bool) -> _Source:
     tree, imports = ast.parse(text), set[Path]()
     for node in _statements(tree):
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node) is not None:
-            node.body = node.body[1:]
-        imports.update(_imported_files(node))
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            node.body = [
+                one
+                for one in node.body
+                if not isinstance(getattr(one, "value", None), ast.Constant) or not isinstance(one, ast.Expr)
+            ]
+        if not wording:
+            _without_wording(node)
+        imports.update(path for path in _imported_files(node) if wording or not path.is_relative_to(PACKAGE / "report"))
     return _Source(hashlib.sha256(ast.dump(tree).encode()).hexdigest(), frozenset(imports))
 
 
-def _sources(path: Path) -> dict[Path, _Source]:
-    """`path` and every module of the library that it imports, directly or not."""
+def fingerprint(path: Path, *, wording: bool = False) -> str:
+    """Hash `path` and every module of the library that it imports, directly or not.
+
+    Unless `wording` counts, that leaves out all of `finsilico.report`, the messages of errors and every `meaning`.
+    """
     found: dict[Path, _Source] = {}
     pending = {path}
     while pending:
-        found |= {source: _parse(source.read_bytes()) for source in pending}
+        found |= {source: _parse(source.read_bytes(), wording) for source in pending}
         pending = {imported for source in pending for imported in found[source].imports} - found.keys()
-    return found
-
-
-def fingerprint(path: Path) -> str:
-    digests = sorted(source.digest for source in _sources(path).values())
-    return hashlib.sha256("".join(digests).encode()).hexdigest()[:16]
+    return hashlib.sha256("".join(sorted(source.digest for source in found.values())).encode()).hexdigest()[:16]

@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, PositiveFloat
 
 from finsilico.core.arenas import Arena, Points
-from finsilico.tables import read_notes, read_table, typed_table, write_table
+from finsilico.tables import Metadata, Simulated, Table, read_table, write_table
 
 AXES = ("x", "y", "z")
 SAMPLE_STEP = 0.2  # s; measures are taken at this interval, so that they do not depend on the frame rate
@@ -45,6 +45,14 @@ class Scene(BaseModel):
     def is_mixed(self) -> bool:
         """Say whether treated and untreated fish share the tank."""
         return bool(0 < self.is_treated.sum() < len(self.fish))
+
+
+class Positions(Table, extra=True):
+    """A row for each tank (`replicate`), fish and frame, with a column for each axis."""
+
+    replicate: np.int32
+    fish: str
+    time: float
 
 
 @dataclass(frozen=True)
@@ -93,8 +101,8 @@ class Tracks:
         share = (at % 1).astype(self.positions.dtype)[:, None]
         return replace(self, positions=before + share * (after - before), fps=1 / step)
 
-    def to_table(self) -> pd.DataFrame:
-        """One row per tank, fish and frame; the tank is the column `replicate`."""
+    def to_table(self) -> Positions:
+        """Return a row for each tank, fish and frame."""
         tanks, fish, frames, dimensions = self.positions.shape
         names = np.tile(np.repeat(np.arange(fish, dtype=np.int32), frames), tanks)
         table = {
@@ -102,36 +110,32 @@ class Tracks:
             "fish": pd.array(self.scene.fish, dtype="str").take(names),
             "time": np.tile(self.times, tanks * fish),
         }
-        return pd.DataFrame(table | dict(zip(AXES, self.positions.reshape(-1, dimensions).T, strict=False)))
+        return Positions(table | dict(zip(AXES, self.positions.reshape(-1, dimensions).T, strict=False)))
+
+
+class SceneOf(Metadata):
+    """The scene behind a table; None for a recording that was set aside."""
+
+    scene: Scene | None = None
+
+
+class _Filmed(SceneOf, Simulated):
+    fps: float | None = None
 
 
 def write_tracks(tracks: Tracks | None, path: Path, *, replicates: bool = False) -> None:
     """Write a recording or, with `replicates`, its twins. None, for a recording set aside, gives an empty table."""
-    if tracks is None:
-        table, notes = (
-            typed_table([], {"replicate": "int32", "fish": "str", **dict.fromkeys(["time", "x", "y"], "float")}),
-            {},
-        )
-    else:
-        table = tracks.to_table()
-        notes = {"fps": tracks.fps, "scene": tracks.scene.model_dump(), "simulated": tracks.simulated}
-    write_table(table if replicates else table.drop(columns="replicate"), path, **notes)
-
-
-def read_scene(path: Path) -> Scene | None:
-    """The scene of a table of tracks, without reading its rows; None for a recording that was set aside."""
-    notes = read_notes(path)
-    return Scene.model_validate(notes["scene"]) if "scene" in notes else None
+    table = tracks.to_table() if tracks else Positions.of().assign(x=0.0, y=0.0)
+    filmed = _Filmed(scene=tracks.scene, fps=tracks.fps, simulated=tracks.simulated) if tracks else _Filmed()
+    write_table(table if replicates else table.drop(columns="replicate"), path, filmed)
 
 
 def read_tracks(path: Path) -> Tracks | None:
-    """What `write_tracks` wrote."""
-    scene = read_scene(path)
-    if scene is None:
+    """Read what `write_tracks` wrote."""
+    filmed = _Filmed.read(path)
+    if (scene := filmed.scene) is None or filmed.fps is None:
         return None
-    table, notes = read_table(path), read_notes(path)
+    table = read_table(path)
     tanks = int(table["replicate"].iloc[-1]) + 1 if "replicate" in table else 1
     positions = table[list(AXES[: scene.dimensions])].to_numpy().reshape(tanks, len(scene.fish), -1, scene.dimensions)
-    return Tracks(
-        np.ascontiguousarray(positions), notes["fps"], scene, float(table["time"].iloc[0]), notes["simulated"]
-    )
+    return Tracks(np.ascontiguousarray(positions), filmed.fps, scene, float(table["time"].iloc[0]), filmed.simulated)

@@ -61,7 +61,9 @@ class Key:
 
 @dataclass(frozen=True)
 class Draft:
-    """`rows` are those of the sheet. `notes` are for the screen, and `left_out` gives each unused file's reason."""
+    """`rows` are those of the sheet. `notes` are for the screen, `left_out` gives each unused file's reason, and
+    `unread` the readers' errors.
+    """
 
     found: str
     keys: list[Key]
@@ -69,3 +71,4 @@ class Draft:
     notes: list[str] = field(default_factory=list)
     left_out: dict[Path, str] = field(default_factory=dict)
     picture: bytes | None = None
+    unread: list[str] = field(default_factory=list)

@@ -11,14 +11,14 @@ from pathlib import Path
 from tqdm import tqdm
 
 from finsilico.config.document import did_you_mean
+from finsilico.config.names import OWNER
 from finsilico.errors import InputError
+from finsilico.init.headless import likely_columns
 from finsilico.init.known import Known
 from finsilico.init.larvae import FEWEST_WELLS, LarvalProposal, propose_study
-from finsilico.io.cells import read_grid
-from finsilico.io.headless import likely_columns
-from finsilico.io.raw import natural_order
-from finsilico.io.registry import FORMATS, companion_files, recognise
-from finsilico.pipeline.names import OWNER
+from finsilico.io.files.cells import read_grid
+from finsilico.io.readers.exports import natural_order
+from finsilico.io.registry import TRACKERS, companion_files, recognise
 from finsilico.virtual.export import SIMULATED
 
 LARVAE, HEADLESS = "larvae", "table with no header"
@@ -103,15 +103,15 @@ def _nothing_found(folder: Path, kinds: list[str], left_out: dict[Path, str]) ->
         return InputError(f"No file in {folder} is in the format asked for. It has: {', '.join(kinds)}.")
     advice = {reason: f"{path.name}: {reason}" for path, reason in left_out.items() if reason in ADVICE.values()}
     general = (
-        f"The known formats are {', '.join(FORMATS)}. A table needs columns called x and y, "
+        f"The known formats are {', '.join(TRACKERS)}. A table needs columns called x and y, "
         "or --columns to name them, as in --columns frame,fish,x,y."
     )
     return InputError(f"No file in {folder} holds tracks or larval activity. {' '.join(advice.values()) or general}")
 
 
 def survey(folder: Path, known: Known) -> Contents:
-    if known.format not in (None, LARVAE, *FORMATS):
-        raise InputError(f"--format is '{known.format}'{did_you_mean(str(known.format), [LARVAE, *FORMATS])}.")
+    if known.format not in (None, LARVAE, *TRACKERS):
+        raise InputError(f"--format is '{known.format}'{did_you_mean(str(known.format), [LARVAE, *TRACKERS])}.")
     kinds: dict[str, list[Path]] = {}
     plates: dict[Path, LarvalProposal] = {}
     left_out = {}
@@ -130,6 +130,6 @@ def survey(folder: Path, known: Known) -> Contents:
     files = kinds.pop(chosen)
     for kind, others in kinds.items():
         left_out |= dict.fromkeys(others, f"another format; for these, use --format {kind.split()[0]}.")
-    for path in companion_files(chosen, files) if chosen in FORMATS else ():
+    for path in companion_files(chosen, files) if chosen in TRACKERS else ():
         left_out.pop(path, None)
     return Contents(folder, chosen, files, left_out, plates)

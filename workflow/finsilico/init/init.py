@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from finsilico.config.document import validated
+from finsilico.config.names import name_problems
 from finsilico.config.study import FORMAT_VERSION
-from finsilico.core.shipped import ROOT
 from finsilico.errors import InputError
 from finsilico.init.draft import Certainty, Draft, Key, typed, wrapped
 from finsilico.init.folder import LARVAE, survey
@@ -17,9 +17,7 @@ from finsilico.init.known import Known
 from finsilico.init.naming import safe_name
 from finsilico.init.plates import draft_plates
 from finsilico.init.swimming import draft_swimming
-from finsilico.io.cells import inert
-from finsilico.pipeline.names import name_problems
-from finsilico.pipeline.scope import default_job_files
+from finsilico.io.files.cells import inert
 
 STUDY, SHEET, PICTURE = "study.yaml", "recordings.tsv", "arena.png"
 MOST_LISTED = 12
@@ -34,8 +32,7 @@ def _name(folder: Path, study: Path, known: Known) -> str:
         return known.name
     plain = safe_name(folder.name)
     names = (plain if number == 1 else f"{plain}-{number}" for number in range(1, 1000))
-    others = default_job_files(ROOT)
-    return next(name for name in names if not any(name_problems(name, study, others)))
+    return next(name for name in names if not any(name_problems(name, study)))
 
 
 def _cell(value: str | Path, out: Path) -> str:
@@ -64,8 +61,8 @@ def _section(title: str, items: Iterable[str]) -> str:
 def _left_out(draft: Draft, folder: Path) -> list[str]:
     reasons: dict[str, list[str]] = {}
     for path, reason in draft.left_out.items():
-        reasons.setdefault(reason.removeprefix(str(path)).lstrip(":, "), []).append(str(path.relative_to(folder)))
-    items = [
+        reasons.setdefault(reason, []).append(str(path.relative_to(folder)))
+    items = draft.unread + [
         f"{', '.join(names[:3])}{f' and {len(names) - 3} more' if len(names) > 3 else ''}: {reason}"
         for reason, names in reasons.items()
     ]

@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from finsilico.config.larvae import LarvalSettings
 from finsilico.errors import UnusableRecording
-from finsilico.io.cells import key
-from finsilico.io.plates.export import UnknownBinLength
-from finsilico.io.plates.layouts import RAW, layouts, read_export
-from finsilico.io.plates.plate_maps import read_plate_map
-from finsilico.io.plates.wells import PLATE_COLUMNS, looks_like_well
+from finsilico.io.files.cells import key
+from finsilico.io.plate_maps import read_plate_map
+from finsilico.io.readers.bins import UnknownBinLength
+from finsilico.io.readers.daniovision import read_raw
+from finsilico.io.readers.exports import ReadOptions
+from finsilico.io.readers.wells import PLATE_COLUMNS, looks_like_well
+from finsilico.io.registry import activity_sheets, plate_export
 
 FEWEST_WELLS = min(PLATE_COLUMNS)
 MOST_TANKS = 23  # up to this many of EthoVision's "Arena 1", "Arena 2", ... are taken for tanks, not wells
@@ -21,7 +22,7 @@ COORDINATE = re.compile(r"(^|_|pos|\d)y(\d*|_.*|pos.*)$")  # a table with a y co
 class LarvalProposal:
     """`missing` holds a hint for each key that only the user knows."""
 
-    keys: dict[str, str]
+    format: str
     missing: dict[str, str]
     summary: str
 
@@ -33,29 +34,29 @@ def propose_study(path: Path, *others: Path) -> LarvalProposal | None:
         "lights_off": "the seconds at which the light went off, such as [1200, 2400]",
     }
     try:
-        _, layout, header = next(layouts(path))
-        if layout is not RAW and any(COORDINATE.search(key(cell)) for cell in header.cells):
+        reader, _, header = next(activity_sheets(path))
+        if not (raw := reader.read is read_raw) and any(COORDINATE.search(key(cell)) for cell in header.cells):
             return None
         try:
-            export = read_export([path, *others], LarvalSettings())
+            export = plate_export([path, *others], ReadOptions())
         except UnknownBinLength:
-            export = read_export([path, *others], LarvalSettings(bin_length=1))
+            export = plate_export([path, *others], ReadOptions(bin_length=1))
             missing["bin_length"] = "seconds per bin; the file numbers its bins"
     except (StopIteration, UnusableRecording):
         return None
     wells = {(series.plate, series.name) for series in export.wells}
-    if len(wells) < FEWEST_WELLS or (layout is RAW and not all(looks_like_well(name) for _, name in wells)):
+    if len(wells) < FEWEST_WELLS or (raw and not all(looks_like_well(name) for _, name in wells)):
         return None
-    if layout is RAW and len(wells) <= MOST_TANKS and any(key(name).startswith("arena") for _, name in wells):
+    if raw and len(wells) <= MOST_TANKS and any(key(name).startswith("arena") for _, name in wells):
         return None
     summary = f"larval activity of {len(wells)} wells in {len(export.wells[0].time):,} bins"
-    return LarvalProposal({"model": "larvae", "format": export.format}, missing, summary)
+    return LarvalProposal(reader.format, missing, summary)
 
 
 def plate_map_factors(path: Path) -> list[str]:
     """The factors that a plate map gives. Empty for any other file."""
     try:
-        entries = [] if any(layouts(path)) else read_plate_map(path, unnamed="group")
+        entries = [] if any(activity_sheets(path)) else read_plate_map(path, unnamed="group")
     except UnusableRecording:
         return []
     each_once = len({(entry.plate, entry.well, entry.factor) for entry in entries}) == len(entries)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from finsilico.io.registry import READERS
+from finsilico.io.registry import TRACKERS
 
 # What trackers add to a video's name, and the names that they give to every video's files
 ADDED = re.compile(
@@ -27,7 +27,7 @@ def safe_name(text: str) -> str:
 
 def patterns(format: str, files: Sequence[Path]) -> dict[Path, list[Path]]:
     """Each recording's `file` for the sheet, and the files behind it: several, where each animal has its own."""
-    animal = getattr(READERS[format], "ANIMAL_IN_NAME", None)
+    animal = TRACKERS[format].animal_in_name
     groups: dict[Path, list[Path]] = {}
     for path in files:
         found = animal and animal.search(path.stem)

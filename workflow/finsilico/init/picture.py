@@ -11,7 +11,7 @@ from matplotlib.patches import Ellipse, Rectangle
 
 from finsilico.core.tracks import AXES
 from finsilico.init.tank import Outline
-from finsilico.io.raw import Values
+from finsilico.io.readers.exports import Values
 from finsilico.report.figures.style import GROUP_COLOURS, SOURCE_COLOURS, panels
 
 MOST_PANELS, MOST_POINTS = 12, 30_000

@@ -50,7 +50,7 @@ def _keys(missing: dict[str, str], factors: Sequence[str], known: Known) -> Iter
 
 
 def draft_plates(contents: Contents, known: Known) -> Draft:
-    kinds = {path: (plate.keys["format"], *plate.missing) for path, plate in contents.plates.items()}
+    kinds = {path: (plate.format, *plate.missing) for path, plate in contents.plates.items()}
     usual = Counter(kinds.values()).most_common(1)[0][0]
     plates = [path for path in contents.files if kinds[path] == usual]
     left_out = contents.left_out | {path: "another layout than the rest." for path in kinds if kinds[path] != usual}

@@ -12,8 +12,9 @@ from tqdm import tqdm
 from finsilico.config.document import paragraph
 from finsilico.errors import InputError, UnusableRecording
 from finsilico.init.naming import name_parts, patterns, view_of
-from finsilico.io.raw import RawTracks, ReadOptions, Values
-from finsilico.io.registry import arenas_in, assemble, gather_exports
+from finsilico.io.frames import RawTracks, arenas_in, assemble
+from finsilico.io.readers.exports import ReadOptions, Values
+from finsilico.io.registry import track_exports
 
 SAMPLE = 4000  # positions kept of each recording
 COURSE = 200  # frames by which two exports of one video are recognised
@@ -65,19 +66,19 @@ def _sampled(file: Path, arena: str | None, parts: list[str], raw: RawTracks) ->
 
 
 def _arenas(
-    format: str, pattern: Path, files: list[Path], folder: Path, options: ReadOptions, left_out: dict[Path, str]
+    format: str, pattern: Path, files: list[Path], folder: Path, options: ReadOptions, unread: list[str]
 ) -> Iterator[Sampled]:
     try:
-        found = gather_exports(format, files, options)
+        found = track_exports(format, files, options)
     except UnusableRecording as error:
-        left_out[pattern] = str(error)
+        unread.append(str(error))
         return
     arenas: list[str | None] = [*arenas_in(found)] or [None]
     for arena in arenas:
         try:
-            raw = assemble(pattern, found, replace(options, tracker_arena=arena))
+            raw = assemble(pattern, found, arena)
         except UnusableRecording as error:
-            left_out[pattern.with_name(f"{pattern.name} ({arena})") if arenas[1:] else pattern] = str(error)
+            unread.append(f"Arena {arena} of {error}" if arenas[1:] else str(error))
         else:
             yield _sampled(pattern, arena, name_parts(pattern, folder), raw)
 
@@ -95,14 +96,13 @@ def _named_by_arena(recordings: list[Sampled]) -> list[Sampled]:
 
 
 def read_recordings(
-    format: str, files: list[Path], folder: Path, options: ReadOptions, left_out: dict[Path, str]
+    format: str, files: list[Path], folder: Path, options: ReadOptions, left_out: dict[Path, str], unread: list[str]
 ) -> list[Sampled]:
-    """Adds to `left_out` what cannot be read, is in other units than the rest, or would count a recording twice."""
+    """Sample each distinct recording. Add the readers' errors to `unread`, and any other unused file to `left_out`."""
     groups = tqdm(patterns(format, files).items(), "Reading", unit=" recordings", leave=False, disable=None)
-    read = [each for pattern, own in groups for each in _arenas(format, pattern, own, folder, options, left_out)]
+    read = [each for pattern, own in groups for each in _arenas(format, pattern, own, folder, options, unread)]
     if not read:
-        reasons = [reason for reason in left_out.values() if reason.startswith(str(folder))]
-        raise InputError(re.sub("`(point|columns|format)`", r"--\1", paragraph(reasons)))  # there is no study yet
+        raise InputError(f"{paragraph(unread)} Give such a key to init as an option: --point, --columns or --format.")
     kept: list[Sampled] = []
     for each in sorted(read, key=lambda one: one.rank):
         if first := next((other for other in kept if each.repeats(other)), None):

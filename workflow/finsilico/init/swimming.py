@@ -10,14 +10,16 @@ from finsilico.config.base import FILL_IN
 from finsilico.config.recording import TrackingSettings
 from finsilico.init.draft import Draft, Key, typed
 from finsilico.init.folder import HEADLESS, Contents
+from finsilico.init.headless import likely_columns
 from finsilico.init.known import Known
 from finsilico.init.naming import distinct_names, safe_name, view_of
 from finsilico.init.picture import draw_proposal
 from finsilico.init.placing import Placed, place
 from finsilico.init.recordings import Sampled, by_view, read_recordings
-from finsilico.io.cells import read_grid
-from finsilico.io.headless import likely_columns
-from finsilico.io.raw import ReadOptions
+from finsilico.io.files.cells import read_grid
+from finsilico.io.readers.exports import ReadOptions
+from finsilico.report.text.findings import sentence
+from finsilico.report.text.quality import WORDING
 
 MOST_NOTES = 4
 FEW = 3  # recordings; with more, a quicker first look is worth a hint
@@ -131,14 +133,17 @@ def _notes(recordings: Sequence[Sampled], groups: list[str], rows: list[dict[str
         yield "Files were paired as two cameras by their names. To use only one, give init --view top or --view side."
     if any(row.get("fps") == FILL_IN for row in rows):
         yield "Some files do not give their frame rate: replace FILL_IN in the sheet's column `fps`."
-    yield from list(dict.fromkeys(note for each in recordings for note in each.raw.notes))[:MOST_NOTES]
+    yield from list(dict.fromkeys(sentence(note, WORDING) for each in recordings for note in each.raw.notes))[
+        :MOST_NOTES
+    ]
 
 
 def draft_swimming(contents: Contents, known: Known) -> Draft:
     format, left_out = "table" if contents.format == HEADLESS else contents.format, dict(contents.left_out)
     columns = _columns(contents, known)
     options = ReadOptions(columns.value if columns else None, known.point)
-    recordings = read_recordings(format, contents.files, contents.folder, options, left_out)
+    unread: list[str] = []
+    recordings = read_recordings(format, contents.files, contents.folder, options, left_out, unread)
     recordings = by_view(recordings, known.view, left_out)
     first = recordings[0]
     view = None if first.side or first.kind[1] == 3 else _view(recordings, known)
@@ -167,4 +172,5 @@ def draft_swimming(contents: Contents, known: Known) -> Draft:
         [*placed.notes, *_notes(recordings, groups, rows)],
         left_out,
         draw_proposal(placed.tanks, first.raw.unit or "the files' units", down, title, side),
+        unread,
     )

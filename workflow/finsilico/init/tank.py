@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from finsilico.io.raw import Values
+from finsilico.io.readers.exports import Values
 
 STRAY = 0.001  # the share of positions on each side that may be the tracker's mistakes
 GAP = 0.03  # of the tank's extent; positions beyond a gap this wide are taken for mistakes

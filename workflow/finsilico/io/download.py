@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from finsilico.errors import InputError
 from finsilico.io.checksums import matches
-from finsilico.io.limits import MAX_BYTES, check_limit
+from finsilico.io.files.limits import MAX_BYTES, check_limit
 from finsilico.tables import writing
 
 PAUSES = (1, 3, 9)  # s before each further attempt

@@ -1,18 +1,16 @@
-"""Reads one recording, from one camera or two, into tracks."""
+"""The third step of a recording's way in: from what one camera or two saw to tracks in the arena, in cm and s."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
+from finsilico.config.arena import ArenaSettings, BoxSettings, CircleSettings
 from finsilico.config.recording import TrackingSettings
-from finsilico.core.arenas import Points
+from finsilico.core.arenas import Arena, Box, Circle, Points, Polygon, bounds
 from finsilico.core.tracks import AXES, Scene, Tracks
 from finsilico.errors import InputError, UnusableRecording
-from finsilico.io.coordinates import place
-from finsilico.io.raw import RawTracks, ReadOptions
-from finsilico.io.registry import read
+from finsilico.io.frames import RawTracks
 
 SAME_RATE = 0.01  # a study's 30 fps means a file's 29.97
 LATEST_START = 4 * 3600  # s; a clock that starts later tells the time of day or the date
@@ -22,7 +20,6 @@ LATEST_START = 4 * 3600  # s; a clock that starts later tells the time of day or
 class Camera:
     """One camera's file, with the frame rate, clock and scale that the file and the study settle between them."""
 
-    path: Path
     raw: RawTracks
     fps: float
     start: float
@@ -34,7 +31,7 @@ class Camera:
 
     @property
     def span(self) -> str:
-        return f"{self.path.name} runs from {self.start:.1f} to {self.times[-1]:.1f} s"
+        return f"{self.raw.path.name} runs from {self.start:.1f} to {self.times[-1]:.1f} s"
 
 
 @dataclass(frozen=True)
@@ -46,22 +43,47 @@ class Footage:
     views: Points | None = None
 
 
-def _camera(files: Sequence[Path], settings: TrackingSettings, scale_key: str) -> Camera:
-    options = ReadOptions(settings.columns, settings.point, settings.min_confidence, settings.tracker_arena)
-    raw = read(settings.format, files, options)
+@dataclass(frozen=True)
+class Placement:
+    """Where the arena lies in the file: `origin` is the point, in the file's units, that becomes zero."""
+
+    arena: Arena
+    origin: tuple[float, ...]
+    flip: Collection[str]
+
+    def axis(self, name: str, raw: Points, units_per_cm: float) -> Points:
+        """Values along one axis, in arena cm. A flip mirrors them within the arena's extent."""
+        index = AXES.index(name)
+        low, high = bounds(self.arena)
+        values = (raw - self.origin[index]) / units_per_cm
+        return low[index] + high[index] - values if name in self.flip else values
+
+
+def _placement(settings: ArenaSettings, units_per_cm: float, flip: Collection[str]) -> Placement:
+    if isinstance(settings, CircleSettings):
+        return Placement(Circle(diameter=settings.diameter, depth=settings.depth), (*settings.center, 0.0), flip)
+    if isinstance(settings, BoxSettings):
+        return Placement(Box(size=settings.size), settings.origin or (0.0, 0.0, 0.0), flip)
+    origin = np.min(settings.corners, axis=0)
+    corners = (np.array(settings.corners) - origin) / units_per_cm
+    corners = np.where([name in flip for name in AXES[:2]], corners.max(axis=0) - corners, corners)
+    return Placement(Polygon(corners=corners.tolist(), depth=settings.depth), (*origin, settings.z_origin), flip)
+
+
+def _camera(raw: RawTracks, settings: TrackingSettings, scale_key: str) -> Camera:
     fps = settings.fps or raw.fps
     if fps is None:
-        raise InputError(f"{files[0]} does not give its frame rate. Add `fps` to the study file.")
+        raise InputError(f"{raw.path} does not give its frame rate. Add `fps` to the study file.")
     if raw.fps and abs(fps / raw.fps - 1) < SAME_RATE:
         fps = raw.fps
     scale = getattr(settings, scale_key) or raw.units_per_cm
     if scale is None and (raw.unit == "px" or settings.px_per_cm):
-        raise InputError(f"{files[0]} is in pixels and gives no scale. Add `{scale_key}` to the study file.")
+        raise InputError(f"{raw.path} is in pixels and gives no scale. Add `{scale_key}` to the study file.")
     if raw.start is None:
         start = raw.first_frame / fps if raw.first_frame > 1 else 0.0  # trackers count from 0 or from 1
     else:
         start = raw.start * (raw.fps or fps) / fps
-    return Camera(files[0], raw, fps, start, scale or 1.0)
+    return Camera(raw, fps, start, scale or 1.0)
 
 
 def _flipped_axes(cameras: Sequence[Camera], settings: TrackingSettings) -> set[str]:
@@ -72,7 +94,7 @@ def _flipped_axes(cameras: Sequence[Camera], settings: TrackingSettings) -> set[
         key, told = "flip", settings.flip is not None or settings.view == "top"
     if cameras[-1].raw.y_down and not told:
         raise InputError(
-            f"In {cameras[-1].path} y points down the image, which would turn the tank upside down. "
+            f"In {cameras[-1].raw.path} y points down the image, which would turn the tank upside down. "
             f"Add `{key}: [y]` to the study file, or `{key}: []` if y really is height."
         )
     return flip | {"z"} if len(cameras) > 1 and side_flip & {"y", "z"} else flip
@@ -99,7 +121,7 @@ def _side_view(top: Camera, side: Camera, times: Points) -> Points:
         fish = side.raw.fish
     if set(fish) != set(side.raw.fish):
         raise UnusableRecording(
-            f"{top.path.name} has fish {', '.join(fish)}, but {side.path.name} has {', '.join(side.raw.fish)}. "
+            f"{top.raw.path.name} has fish {', '.join(fish)}, but {side.raw.path.name} has {', '.join(side.raw.fish)}. "
             "Each fish needs the same name in both."
         )
     nearest = np.round((times - side.start) * side.fps).astype(int).clip(0, side.raw.positions.shape[1] - 1)
@@ -124,25 +146,23 @@ def treated_fish(named: Sequence[str], footage: Footage) -> tuple[str, ...]:
             treated |= {fish[plain(part)] for part in parts}
         else:
             raise InputError(
-                f"The sheet's `treated` names fish '{name}', but {camera.path} holds {', '.join(camera.raw.fish)}. "
+                f"The sheet's `treated` names fish '{name}', but {camera.raw.path} holds {', '.join(camera.raw.fish)}. "
                 "Give the ids of the treated fish, separated by commas, or `all` or `none`."
             )
     return tuple(name for name in camera.raw.fish if name in treated)
 
 
-def read_footage(
-    files: Sequence[Path],
-    side_files: Sequence[Path],
-    settings: TrackingSettings,
-    simulated: bool,
-) -> Footage:
-    """Raises UnusableRecording if a file is at fault, and InputError if the study is."""
-    top = _camera(files, settings, "px_per_cm")
-    cameras: tuple[Camera, ...] = (top, _camera(side_files, settings, "side_px_per_cm")) if side_files else (top,)
+def in_arena(seen: Sequence[RawTracks], settings: TrackingSettings, simulated: bool) -> Footage:
+    """Scale, place and cut what the first camera and any second one saw.
+
+    Raises UnusableRecording if a file is at fault, and InputError if the study is.
+    """
+    cameras = tuple(map(_camera, seen, [settings] * 2, ("px_per_cm", "side_px_per_cm")))
+    top = cameras[0]
     if (top.raw.start or 0) > LATEST_START:
         cameras = tuple(replace(camera, start=camera.start - top.start) for camera in cameras)
         top = cameras[0]
-    placement = place(settings.arena, top.units_per_cm, _flipped_axes(cameras, settings))
+    placement = _placement(settings.arena, top.units_per_cm, _flipped_axes(cameras, settings))
     scene = Scene(
         arena=placement.arena,
         view=settings.view,
@@ -152,13 +172,13 @@ def read_footage(
     frames = _frames_in_use(cameras, settings)
     raw, views = top.raw.positions[:, frames], None
     axes = [placement.axis(name, raw[..., index], top.units_per_cm) for index, name in enumerate(AXES[:2])]
-    if side_files:
+    if len(cameras) > 1:
         side, scale = _side_view(top, cameras[-1], top.times[frames]), cameras[-1].units_per_cm
         views = np.stack([np.stack(axes, axis=-1), side / scale])
         axes.append(placement.axis("z", side[..., 1], scale))
     elif scene.dimensions == 3:
         if raw.shape[-1] < 3:
-            raise InputError(f"`model: 3d` needs a z, which {top.path} lacks. Add a column z, or a `side_file`.")
+            raise InputError(f"`model: 3d` needs a z, which {top.raw.path} lacks. Add a column z, or a `side_file`.")
         axes.append(placement.axis("z", raw[..., 2], top.units_per_cm))
     positions = np.stack(axes, axis=-1)
     positions[~np.isfinite(positions).all(axis=-1)] = np.nan

@@ -1,23 +1,68 @@
-"""Reads a recording in any known format, from one file or from one file per animal."""
+"""Every format that can be read, and the first step of a recording's way in: from its files to what they export."""
 
 import glob
-import inspect
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
+from typing import NamedTuple
 
 from finsilico.errors import InputError, UnusableRecording
-from finsilico.io import readers
-from finsilico.io.cells import key, reading, signature
-from finsilico.io.limits import check_size
-from finsilico.io.raw import Animal, RawTracks, ReadOptions, TrackExport, choose, natural_order
-from finsilico.io.timing import on_even_frames
+from finsilico.io.files.cells import Grid, Line, read_grids, reading, signature
+from finsilico.io.files.limits import check_size
+from finsilico.io.readers import (
+    activity_table,
+    daniovision,
+    deeplabcut,
+    ethovision,
+    idtracker,
+    idtrackerai,
+    sleap,
+    table,
+    toxtrac,
+    trex,
+    zebralab,
+)
+from finsilico.io.readers.exports import PlateExport, ReadOptions, TrackExport, natural_order
 
-READERS = dict(inspect.getmembers(readers, inspect.ismodule))
-FORMATS = tuple(READERS)
+
+class TrackReader(NamedTuple):
+    """`format` is the study's key. `companion` finds a file that `read` opens beside the one that it is given.
+
+    If the tracker writes a file for each animal, the first group of `animal_in_name` finds it in a file's stem.
+    """
+
+    format: str
+    recognises: Callable[[Path], bool]
+    read: Callable[[Path, ReadOptions], Iterator[TrackExport]]
+    companion: Callable[[Path], Path | None] = lambda path: None
+    animal_in_name: re.Pattern[str] | None = None
+
+
+class ActivityReader(NamedTuple):
+    """`recognises` finds the row of a worksheet at which `read` starts. The content decides, not the study's key."""
+
+    format: str
+    recognises: Callable[[Grid], Line | None]
+    read: Callable[[Grid, Line, ReadOptions], PlateExport]
+
+
+# Readers are tried in this order. Most exports are also plain tables, so those come last.
+READERS = (
+    TrackReader("deeplabcut", deeplabcut.recognises, deeplabcut.read),
+    TrackReader("ethovision", ethovision.recognises, ethovision.read, animal_in_name=ethovision.ANIMAL_IN_NAME),
+    TrackReader("idtracker", idtracker.recognises, idtracker.read),
+    TrackReader("idtrackerai", idtrackerai.recognises, idtrackerai.read, idtrackerai.companion),
+    TrackReader("sleap", sleap.recognises, sleap.read),
+    TrackReader("toxtrac", toxtrac.recognises, toxtrac.read, toxtrac.companion),
+    TrackReader("trex", trex.recognises, trex.read, animal_in_name=trex.ANIMAL_IN_NAME),
+    TrackReader("table", table.recognises, table.read),
+    ActivityReader("zebralab", zebralab.find_header, zebralab.read),
+    ActivityReader("daniovision", daniovision.find_raw_header, daniovision.read_raw),
+    ActivityReader("daniovision", daniovision.find_first_bin, daniovision.read_statistics),
+    ActivityReader("table", activity_table.find_header, activity_table.read),
+)
+TRACKERS = {reader.format: reader for reader in READERS if isinstance(reader, TrackReader)}
 
 
 def matching_files(pattern: Path) -> list[Path]:
@@ -30,105 +75,52 @@ def matching_files(pattern: Path) -> list[Path]:
 
 
 def companion_files(format: str, files: Sequence[Path]) -> list[Path]:
-    """The files beside these that the reader also opens, such as one that holds the frame rate."""
-    companion = getattr(READERS[format], "companion", lambda path: None)
-    return sorted({found for path in files if (found := companion(path))})
+    """Return the files beside these that the reader also opens, such as one that holds the frame rate."""
+    return sorted({found for path in files if (found := TRACKERS[format].companion(path))})
 
 
 def recognise(path: Path) -> str | None:
-    """The format of a file, by its content. Most exports are also tables, so `table` is tried last."""
-    for format in sorted(READERS, key=lambda name: name == "table"):
+    """Return the format of a file of tracks, by its content."""
+    for reader in TRACKERS.values():
         with suppress(InputError), reading(path):
-            if READERS[format].recognises(path):
-                return format
+            if reader.recognises(path):
+                return reader.format
     return None
 
 
-def gather_exports(format: str, files: Sequence[Path], options: ReadOptions) -> list[tuple[Path, TrackExport]]:
-    """Everything in these files: an export for each arena or worksheet of each."""
+def activity_sheets(path: Path) -> Iterator[tuple[ActivityReader, Grid, Line]]:
+    """Find each worksheet that holds activity. Those beside raw data hold the hardware's events, and are passed over."""
+    readers = [reader for reader in READERS if isinstance(reader, ActivityReader)]
+    for grid in read_grids(path):
+        for reader in readers:
+            if row := reader.recognises(grid):
+                yield reader, grid, row
+                readers = [reader]
+                break
+
+
+def track_exports(format: str, files: Sequence[Path], options: ReadOptions) -> list[tuple[Path, TrackExport]]:
+    """Read everything in a tracker's files: an export for each arena or worksheet of each."""
     found: list[tuple[Path, TrackExport]] = []
     for path in files:
         signature(path)
         with reading(path):
-            found += [(path, export) for export in READERS[format].read(path, options)]
+            found += [(path, export) for export in TRACKERS[format].read(path, options)]
         held = [animal for _, export in found for animal in export.animals]
         check_size(path, len(held), sum(len(animal.positions) for animal in held) / max(len(held), 1))
     return found
 
 
-def read(format: str, source: Path | Sequence[Path], options: ReadOptions | None = None) -> RawTracks:
-    """`source` is a file, a pattern or a list of files. Raises UnusableRecording, or InputError for a missing file."""
-    options = options or ReadOptions()
-    if format not in READERS:
-        raise InputError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
-    files = matching_files(source) if isinstance(source, Path) else list(source)
-    if not files:
-        raise InputError(f"{source}: there is no such file. Check its name and folder.")
-    return assemble(source if isinstance(source, Path) else files[0], gather_exports(format, files, options), options)
-
-
-def arenas_in(found: list[tuple[Path, TrackExport]]) -> list[str]:
-    return list(dict.fromkeys(export.arena for _, export in found if export.arena))
-
-
-def assemble(place: Path, found: list[tuple[Path, TrackExport]], options: ReadOptions) -> RawTracks:
-    """The tracks of one arena, from each file's exports."""
-    found = _in_one_arena(place, found, options.tracker_arena)
-    animals = _named(found)
-    if not any(np.isfinite(animal.positions).all(axis=1).any() for animal in animals):
-        hint = " ".join(note for _, export in found[:1] for note in export.notes)
-        raise UnusableRecording(f"{place}: no animal has a position in any frame. {hint or 'Track the video again.'}")
-    exports = [export for _, export in found if export.animals]
-    kinds = {(export.fps, export.unit, export.px_per_cm) for export in exports}
-    if len(kinds) > 1 or len({animal.positions.shape[1] for animal in animals}) > 1:
-        raise UnusableRecording(
-            f"{place}: the files or sheets differ in frame rate, unit or axes, so they are not one recording. "
-            "Give each recording its own row in the sheet."
-        )
-    first = exports[0]
-    timeline = on_even_frames(place, animals, first.fps)
-    return RawTracks(
-        fish=tuple(animal.name for animal in animals),
-        positions=timeline.positions,
-        fps=timeline.fps,
-        start=timeline.start,
-        first_frame=timeline.first_frame,
-        unit=first.unit,
-        px_per_cm=first.px_per_cm,
-        y_down=first.y_down,
-        notes=tuple(dict.fromkeys(note for _, export in found for note in export.notes)),
-        stops_in_last_fish=first.stops_in_last_fish,
-    )
-
-
-def _in_one_arena(
-    place: Path, found: list[tuple[Path, TrackExport]], wanted: str | None
-) -> list[tuple[Path, TrackExport]]:
-    """Fish in different arenas cannot see each other, so they are never read as one group."""
-    arenas = arenas_in(found)
-    if wanted is None and len(arenas) > 1:
-        raise UnusableRecording(
-            f"{place}: there are several arenas ({', '.join(arenas)}). Give each its own row in the sheet, "
-            "and name it in a column `tracker_arena`."
-        )
-    if wanted is None or not arenas:
-        return found
-    wanted = next((arena for arena in arenas if key(arena) == key(f"arena {wanted}")), wanted)
-    chosen = arenas[choose(place, wanted, arenas, "tracker_arena")]
-    return [(path, export) for path, export in found if export.arena == chosen]
-
-
-def _named(found: list[tuple[Path, TrackExport]]) -> list[Animal]:
-    """Animals keep the tracker's names. Without any, they are numbered from 1 in the order of their files."""
-    animals = [animal for _, export in found for animal in export.animals]
-    if not any(animal.name for animal in animals):
-        return [replace(animal, name=str(number)) for number, animal in enumerate(animals, start=1)]
-    owners: dict[str, Path] = {}
-    for path, animal in ((path, animal) for path, export in found for animal in export.animals):
-        if not animal.name or animal.name in owners:
+def plate_export(files: Sequence[Path], options: ReadOptions) -> PlateExport:
+    """Read the wells of one recording, which may be spread over files or worksheets."""
+    parts = []
+    for path in files:
+        if not (found := [reader.read(grid, row, options) for reader, grid, row in activity_sheets(path)]):
             raise UnusableRecording(
-                f"{path}: fish {animal.name!r} has no name of its own; it is also in {owners.get(animal.name, path)}. "
-                "A recording holds each fish once: give each trial its own row in the sheet."
+                f"{path}: this is no ZebraLab or DanioVision export, and no row of headings was found. A plain table "
+                "needs the columns `well`, `time` and `activity`, or `time` and one column for each well."
             )
-        owners[animal.name] = path
-    return animals
+        parts += found
+    if len(units := {part.unit for part in parts}) > 1:
+        raise UnusableRecording(f"{files[0]}: the activity is in {' and in '.join(sorted(units))}. Export one measure.")
+    return PlateExport(parts[0].unit, [well for part in parts for well in part.wells])

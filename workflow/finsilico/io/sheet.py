@@ -10,7 +10,7 @@ from pathlib import Path
 
 from finsilico.config.document import Problems
 from finsilico.errors import InputError
-from finsilico.io.cells import TOTALS, key, read_grid
+from finsilico.io.files.cells import TOTALS, key, read_grid
 
 MOST_RECORDINGS = 10_000
 NO_LEVEL = ("", "n/a", "#n/a", "nan")

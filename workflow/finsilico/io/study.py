@@ -2,20 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, NamedTuple
 
+from finsilico.config.consistency import tracking_problems
 from finsilico.config.design import likeliest_design
 from finsilico.config.document import Problems, did_you_mean, problems_of, read_document, validated
+from finsilico.config.names import local
 from finsilico.config.recording import Recording
 from finsilico.config.study import FORMAT_VERSION, LarvalFile, LarvalStudy, Plate, Study, SwimmingFile, SwimmingStudy
 from finsilico.errors import InputError
 from finsilico.io.checksums import CHECKSUM, matches
-from finsilico.io.consistency import tracking_problems
-from finsilico.io.registry import companion_files, matching_files
+from finsilico.io.registry import TRACKERS, companion_files, matching_files
 from finsilico.io.sheet import SheetRow, read_sheet
-from finsilico.pipeline.names import local
 
 FILE_COLUMNS = ("file", "side_file", "plate_map")
 ARENA_COLUMNS = ("arena.center", "arena.diameter", "arena.origin", "arena.size", "arena.depth")
@@ -69,7 +69,7 @@ def _recording(row: SheetRow, study: SwimmingFile | LarvalFile, folder: Path, wh
             values[key] = _place(folder, cell) if key in FILE_COLUMNS else cell
     recording = validated(kind, values, where)
     if isinstance(recording, Recording):
-        problems = list(tracking_problems(recording, study.model))
+        problems = list(tracking_problems(recording, study.model, TRACKERS))
         if recording.side_file and study.model != "3d":
             problems.append("a `side_file` needs `model: 3d`")
         if problems:
@@ -83,9 +83,9 @@ def _settings(
     try:
         study = validated(LarvalFile, document, path) if larval else validated(SwimmingFile, document, path)
     except InputError as error:
-        problems += [problem.replace("'2d' or '3d'", "'2d', '3d' or 'larvae'") for problem in problems_of(error)]
+        problems += problems_of(error)
         return None
-    conflicts = list(tracking_problems(study, study.model)) if isinstance(study, SwimmingFile) else []
+    conflicts = list(tracking_problems(study, study.model, TRACKERS)) if isinstance(study, SwimmingFile) else []
     problems += [f"{path}: {problem}." for problem in conflicts]
     return None if conflicts else study
 
@@ -167,12 +167,19 @@ def load_study(path: Path) -> Study:
     return study
 
 
-def recording_files(row: Recording | Plate) -> dict[str, list[str]]:
-    """Every file that reading a recording opens, as a rule's named inputs. One yet to be made stands for itself."""
-    found = {"files": matching_files(row.file) or [row.file]}
+class RecordingFiles(NamedTuple):
+    """Every file that reading one recording opens. The reader finds the `companions` by itself."""
+
+    files: Sequence[Path]
+    side_files: Sequence[Path] = ()
+    plate_map: Sequence[Path] = ()
+    companions: Sequence[Path] = ()
+
+
+def recording_files(row: Recording | Plate) -> RecordingFiles:
+    """Find the files of one row of the sheet. One that is yet to be downloaded or simulated stands for itself."""
+    files = matching_files(row.file) or [row.file]
     if isinstance(row, Plate):
-        found["plate_map"] = [row.plate_map] if row.plate_map else []
-    else:
-        found["side_files"] = matching_files(row.side_file) if row.side_file else []
-        found["companions"] = companion_files(row.format, found["files"] + found["side_files"])
-    return {name: [str(local(path)) for path in paths] for name, paths in found.items() if paths}
+        return RecordingFiles(files, plate_map=[row.plate_map] if row.plate_map else [])
+    side_files = matching_files(row.side_file) if row.side_file else []
+    return RecordingFiles(files, side_files, companions=companion_files(row.format, files + side_files))

@@ -1,58 +1,109 @@
-"""`finsilico check`: everything that a run would read, with nothing fitted or written."""
+"""`finsilico check`: reads all that a run would read, with nothing fitted or written, and lists every problem."""
 
 import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 
+import numpy as np
+
 from finsilico.config.document import problems_of
-from finsilico.config.study import LarvalStudy
+from finsilico.config.names import name_problems
+from finsilico.config.study import LarvalStudy, Study
 from finsilico.core.shipped import ROOT
+from finsilico.core.tracks import Scene
 from finsilico.errors import InputError
+from finsilico.io.plates import WellLevels
+from finsilico.io.study import recording_files, survey_study
+from finsilico.measures.activity import light_dark
+from finsilico.measures.catalog import catalog, find_measure
+from finsilico.measures.zones import zone_depth
 from finsilico.pipeline import schedule
 from finsilico.pipeline.run import is_experiment
-from finsilico.pipeline.scope import load_run
-from finsilico.pipeline.study_check import check_study
-from finsilico.power.larval_experiment import larval_scenarios
-from finsilico.quality.study import set_aside
+from finsilico.pipeline.scope import design_problems, load_run
+from finsilico.quality.recording import read_recording
+from finsilico.quality.study import Quality, gather, set_aside
+from finsilico.report.text.quality import check_lines, why_stopped
+from finsilico.stats.wells import design_of_wells
 
 
-def _study(path: Path) -> tuple[list[str], list[str]]:
-    """What was found, and the problems that would stop a run."""
-    checked = check_study(path)
-    study, quality, problems, summary = checked.study, checked.quality, checked.problems, checked.summary()
-    if isinstance(study, LarvalStudy):
-        from finsilico.pipeline.plate_check import check_plates
-        from finsilico.quality.wells import summary as plates_summary
+@dataclass(frozen=True)
+class StudyCheck:
+    """`problems` would stop a run. `pending` names the recordings that are yet to be downloaded or simulated."""
 
-        if study.generator or not study.recordings:
-            return [], problems
-        quality, own = check_plates(study)
-        problems, summary = problems + own, plates_summary(quality)
-    lines = [summary]
-    if excluded := set_aside(quality):
-        lines.append(f"A run would set aside {len(excluded)} of {quality['recording'].nunique()} recordings.")
-    return lines, problems
+    problems: list[str]
+    quality: Quality = field(default_factory=Quality.of)
+    pending: Sequence[str] = ()
 
 
-def _experiment(path: Path) -> tuple[list[str], list[str]]:
+def _check_analysis(study: Study, scenes: Sequence[Scene]) -> None:
+    """Refuse zones that lie outside a tank, and a primary measure that no recording has."""
+    settings = study.analysis
+    for scene, zone in product(scenes, settings.zones):
+        zone_depth(zone, np.zeros((1, scene.dimensions)), scene, settings)
+    if settings.primary:
+        primary = find_measure(settings.primary, light_dark() if isinstance(study, LarvalStudy) else catalog(settings))
+        if scenes and not (primary.test and any(map(primary.applies, scenes))):
+            raise InputError(f"`analysis.primary` is `{primary.name}`, which cannot be tested in these recordings.")
+
+
+def check_study(path: Path) -> StudyCheck:
+    """Read a study with all its files."""
+    study, problems = survey_study(path)
+    if study is None:
+        return StudyCheck(problems)
+    problems = [*(problems or design_problems(study)), *name_problems(study.name, study.path)]
+    tables, levels, scenes, pending = [], [], set[Scene](), []
+    for name, row in study.recordings.items():
+        if not (files := recording_files(row)).files[0].is_file():
+            pending.append(name)
+            continue
+        try:
+            checked = read_recording(name, files, row.reading)
+        except InputError as error:
+            problems += problems_of(error)
+            continue
+        tables.append(checked.quality)
+        levels.append(checked.levels)
+        scenes |= {checked.tracks.scene} if checked.tracks else set()
+    quality = gather(tables)
+    if not problems and not pending and (problem := why_stopped(study.name, quality)):
+        problems.append(problem)
+    try:
+        _check_analysis(study, list(scenes))
+        if isinstance(study, LarvalStudy) and not problems and not pending:
+            given = WellLevels.joined(levels)
+            design_of_wells(quality, given, study.labels, study.roles, study.classify, study.analysis.comparing)
+    except InputError as error:
+        problems.append(f"{study.path}: {error}")
+    return StudyCheck(problems, quality, pending)
+
+
+def _check_experiment(path: Path) -> StudyCheck:
     try:
         scope = load_run({"experiment": path}, ROOT)
         (experiment,) = scope.experiments.values()
         pilot = scope.pilots.get(experiment.name, "")
-        if pilot in scope.larval:
-            larval_scenarios(experiment, scope.larval[pilot])
-        else:
-            schedule.checked(experiment, scope.swimming.get(pilot))
+        schedule.checked(experiment, scope.studies.get(pilot))
     except InputError as error:
-        return [], problems_of(error)
-    return _study(scope.files[pilot]) if pilot else ([], [])
+        return StudyCheck(problems_of(error))
+    return check_study(scope.files[pilot]) if pilot else StudyCheck([])
+
+
+def _paragraphs(checked: StudyCheck, path: Path) -> Iterator[str]:
+    pending = (f"{name}: not read, as a run first fetches or makes it" for name in checked.pending)
+    yield "\n".join([*check_lines(checked.quality), *pending])
+    if excluded := set_aside(checked.quality):
+        yield f"A run would set aside {len(excluded)} of {checked.quality['recording'].nunique()} recordings."
+    if problems := list(dict.fromkeys(checked.problems)):
+        count = "1 problem" if len(problems) == 1 else f"{len(problems)} problems"
+        yield "\n".join([f"{count} would stop a run:", *(f"  - {problem}" for problem in problems)])
+    else:
+        yield f"Nothing would stop a run. Next: finsilico run {shlex.quote(str(path))}"
 
 
 def check(path: Path) -> tuple[str, bool]:
-    """The report for the screen, and whether a run could start."""
-    lines, problems = _experiment(path) if is_experiment(path) else _study(path)
-    if problems := list(dict.fromkeys(problems)):
-        count = "1 problem" if len(problems) == 1 else f"{len(problems)} problems"
-        lines.append("\n".join([f"{count} would stop a run:", *(f"  - {problem}" for problem in problems)]))
-    else:
-        lines.append(f"Nothing would stop a run. Next: finsilico run {shlex.quote(str(path))}")
-    return "\n\n".join(filter(None, lines)), not problems
+    """Return the report for the screen, and whether a run could start."""
+    checked = _check_experiment(path) if is_experiment(path) else check_study(path)
+    return "\n\n".join(filter(None, _paragraphs(checked, path))), not checked.problems

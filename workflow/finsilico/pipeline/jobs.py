@@ -12,6 +12,7 @@ from pathlib import Path
 from pydantic import validate_call
 
 from finsilico.errors import STOPPED, InputError
+from finsilico.pipeline.launch import failure_file
 from finsilico.tables import Provenance, current_provenance
 
 
@@ -30,10 +31,18 @@ def checksums(inputs: Iterable[str]) -> dict[str, str]:
 def run(main: Callable[..., None]) -> None:
     """Call `main` with the job on standard input, as `finsilico.pipeline.launch` wrote it."""
     gc.freeze()  # spares the collector the imported libraries, which is a tenth of a short job
-    job, settings = (json.loads(line) for line in sys.stdin)
+    job, settings, log = json.loads(input()), json.loads(input()), Path(input())
+    failure_file(log).unlink(missing_ok=True)
     current_provenance.set(Provenance(seed=settings.get("seed", job["seed"]), inputs=checksums(job["inputs"])))
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that partial files are removed
     try:
         validate_call(main)(**job["arguments"], **settings)
     except InputError as error:
+        failure_file(log).write_text(str(error), "utf-8")
         sys.exit(f"{STOPPED}{error}")
+    except Exception as error:
+        fault = (
+            f"The step {Path(sys.argv[0]).stem} failed with {error!r:.300}. Please report this, with {log.resolve()}."
+        )
+        failure_file(log).write_text(fault, "utf-8")
+        raise

@@ -14,9 +14,14 @@ from finsilico.core.fingerprint import fingerprint
 # Snakemake's `script:` cannot start an interpreter whose path has a space, so every rule uses this shell command.
 # Linear algebra gets one thread, because its rounding depends on the number of threads.
 RUN = (
-    "printf '%s\\n' {params.files:q} {params.settings:q} | "
+    "printf '%s\\n' {params.files:q} {params.settings:q} {log:q} | "
     "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 {params.command} 2> {log:q}"
 )
+
+
+def failure_file(log: Path) -> Path:
+    """Return where a job that fails leaves its reason."""
+    return log.with_suffix(".failed")
 
 
 @dataclass(frozen=True)
@@ -32,12 +37,13 @@ class Launcher:
 
         The script's `main` receives the rule's named inputs and outputs, the `settings` (values, or functions of the
         wildcards) and, if `threaded`, the rule's `threads`. Snakemake reruns a job when `code` or `settings` changes;
-        it does not track the two params that are functions of the job's files.
+        it does not track the two params that are functions of the job's files. Wording counts as code only for the
+        scripts in the folder `report`, whose outputs no computation reads.
         """
         path = self.workflow / "scripts" / f"{script}.py"
 
         def code(wildcards: Any) -> str:
-            return fingerprint(path)
+            return fingerprint(path, wording=path.parent.name == "report")
 
         def chosen(wildcards: Any) -> str:
             return to_json(

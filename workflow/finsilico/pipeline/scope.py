@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from finsilico.config.columns import UnsettledDesign
-from finsilico.config.document import Problems, problems_of, read_document, validated
+from finsilico.config.document import Problems, problems_of, validated
 from finsilico.config.experiment import Experiment, load_experiment
 from finsilico.config.larvae import LarvalSettings
+from finsilico.config.names import local, name_problems
 from finsilico.config.recording import RecordingFile
 from finsilico.config.run import Config
 from finsilico.config.study import LarvalStudy, Study, SwimmingStudy
 from finsilico.errors import InputError
 from finsilico.io.study import load_study, recording_files
-from finsilico.pipeline.names import local, name_problems
 
 T = TypeVar("T")
 TYPED_IN = "FINSILICO_TYPED_IN"  # tells jobs on a cluster, which start elsewhere, where the command was typed
@@ -59,6 +59,11 @@ class Run:
                 folders.setdefault(folder, Downloads(name, folder, {})).rows[row.file.name] = row
         return list(folders.values())
 
+    def recording_files(self, wildcards: Any) -> dict[str, list[str]]:
+        """Return the files of the job's recording, as a rule's named inputs."""
+        found = recording_files(self.studies[wildcards.study].recordings[wildcards.recording])
+        return {name: [str(local(path)) for path in paths] for name, paths in found._asdict().items() if paths}
+
     def file_stamps(self, wildcards: Any) -> str:
         """A param that changes when a file of the job's recording is replaced.
 
@@ -68,7 +73,7 @@ class Run:
         row = study.recordings[wildcards.recording]
         if row.url or study.generator:  # the file may be yet to come
             return row.checksum or ""
-        found = (Path(path).stat() for paths in recording_files(row).values() for path in paths)
+        found = (path.stat() for paths in recording_files(row) for path in paths)
         return " ".join(f"{status.st_size}@{status.st_mtime_ns}" for status in found)
 
     def light_schedules(self, wildcards: Any) -> dict[str, LarvalSettings]:
@@ -87,12 +92,6 @@ class Run:
 def one_of(names: Iterable[str]) -> str:
     """A wildcard constraint that matches these names and nothing else."""
     return "|".join(map(re.escape, names)) or "(?!)"
-
-
-def default_job_files(root: Path) -> list[Path]:
-    shipped = root / "config" / "config.yaml"
-    config = validated(Config, read_document(shipped), shipped)
-    return [root / path for path in (*config.studies, *config.experiments)]
 
 
 def _find(path: Path, root: Path) -> Path:
@@ -143,8 +142,7 @@ def load_run(settings: Mapping[str, Any], root: Path) -> Run:
     studies = _load_each(load_study, [*study_files, *pilots.values()], problems)
     problems += [problem for study in studies.values() for problem in design_problems(study)]
     names = {path: each.name for kind in (studies, experiments) for path, each in kind.items()}
-    others = [*default_job_files(root), *names]
-    problems += [problem for path, name in names.items() for problem in name_problems(name, path, others)]
+    problems += [problem for path, name in names.items() for problem in name_problems(name, path, names)]
     if problems:
         raise Problems(problems)
     return Run(

@@ -1,71 +1,44 @@
-"""What surrounds Snakemake's jobs: taking over from a killed run, calm progress, and the last words on the screen."""
+"""What surrounds Snakemake's jobs: the lock on each folder of results, calm progress, and the last words."""
 
 import atexit
-import fcntl
 import logging
 import os
 import sys
 import warnings
-from collections.abc import Iterator
-from contextlib import chdir, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, chdir
 from pathlib import Path
 
+from filelock import SoftFileLock, Timeout
+
 from finsilico.config.document import paragraph
-from finsilico.errors import STOPPED
-from finsilico.pipeline.names import RESULTS, claim
+from finsilico.config.names import RESULTS, claim
+from finsilico.errors import STOPPED, InputError
+from finsilico.pipeline.launch import failure_file
 from finsilico.pipeline.scope import TYPED_IN, Run
 
-STATE = Path(".snakemake")
+LOCK = ".running"
 MOST_LISTED = 12  # flagged recordings
-
-# Lines of Snakemake's that tell a user nothing, and those about a failed job that the closing paragraph replaces.
-_CHATTER = (
-    *("Select jobs", "Execute ", "Finished jobid", "Using shell", "Rules claiming", "Conda environments: ignored"),
-    *("Assuming unrestricted", "RuleException:\nCalledProcessError", "Exiting because a job execution failed"),
-)
-
-
-def take_over_from_killed_runs() -> None:
-    """Snakemake's locks are files, which outlive a killed run. Every live run holds a lock that ends with its process,
-    so if nobody holds that one, the files are stale."""
-    with suppress(OSError):  # a file system without such locks is left to `snakemake --unlock`
-        STATE.mkdir(exist_ok=True)
-        alive = os.open(STATE / "finsilico.lock", os.O_RDWR | os.O_CREAT)
-        with suppress(BlockingIOError):
-            fcntl.flock(alive, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            for lock in STATE.glob("locks/*"):
-                lock.unlink()
-        fcntl.flock(alive, fcntl.LOCK_SH)
-
-
-def _cause(rule: str, log: Path) -> str:
-    text = log.read_text(errors="replace").strip() if log.is_file() else ""
-    if STOPPED in text:
-        return text.rpartition(STOPPED)[2]
-    if "Traceback" in text:
-        return f"The step {rule} failed with {text.splitlines()[-1]:.300}. Please report this, with {log.resolve()}."
-    return f"The step {rule} did not finish; it may have been interrupted or run out of memory. See {log.resolve()}."
+CHATTY_EVENTS = ("job_started", "job_finished", "resources_info")
+CHATTY_MODULES = ("api", "workflow", "job_scheduler")  # of Snakemake's
 
 
 def _findings(run: Run, name: str) -> Iterator[str]:
-    """The recordings of one study that were set aside or flagged, as far as it has been read."""
-    from finsilico.quality.study import flagged, gather, set_aside
-    from finsilico.tables import read_table
+    """Name the recordings of one study that were set aside or flagged, as far as it has been read."""
+    from finsilico.quality.study import Quality, flagged, gather
+    from finsilico.report.text.quality import reasons_set_aside
 
-    folder, swimming = RESULTS / name, name in run.swimming
-    checks = [folder / "stages" / "checks" / f"{recording}.parquet" for recording in run.studies[name].recordings]
-    tables = [read_table(path) for path in (checks if swimming else [folder / "quality.parquet"]) if path.is_file()]
-    if not tables:
-        return
-    quality = gather(tables) if swimming else tables[0]
-    if swimming and (doubtful := flagged(quality)):
+    checks = (RESULTS / name / "stages" / "checks" / f"{each}.parquet" for each in run.studies[name].recordings)
+    quality = gather(Quality.read(path) for path in checks if path.is_file())
+    if doubtful := flagged(quality):
         listed = ", ".join(doubtful[:MOST_LISTED]) + ", ..." * (len(doubtful) > MOST_LISTED)
         yield f"Flagged but kept in {name} (the report says why): {listed}"
-    for recording, reason in set_aside(quality).items():
+    for recording, reason in reasons_set_aside(quality).items():
         yield f"Set aside in {name}: {recording}. {reason}"
 
 
-def _closing_lines(run: Run) -> Iterator[str]:
+def closing_lines(run: Run) -> Iterator[str]:
+    """Say what the checks found, and where the results are."""
     for name in run.studies:
         yield from _findings(run, name)
     for folder in (RESULTS.resolve() / name for name in run.files):
@@ -79,41 +52,61 @@ def _closing_lines(run: Run) -> Iterator[str]:
 
 
 class Session(logging.Filter):
-    """Follows Snakemake's log to learn how the run went, and says so once Snakemake itself has finished talking."""
+    """Follows Snakemake's events to learn how the run went, and says so once Snakemake has finished talking.
 
-    def __init__(self, run: Run, *, calm: bool) -> None:
+    `idle` says whether Snakemake found nothing to do, for which it has no event.
+    """
+
+    def __init__(self, run: Run, idle: Callable[[], bool], *, calm: bool) -> None:
         super().__init__()
-        self.run, self.calm = run, calm
+        self.run, self.idle, self.calm = run, idle, calm
         self.folder = Path.cwd()  # Snakemake leaves its --directory before the end
         self.causes: dict[str, str] = {}  # the first of each rule, as its other jobs mostly fail alike
         self.succeeded = False
+        self.locks = ExitStack()
 
     def watch(self, logger: logging.Logger) -> None:
-        take_over_from_killed_runs()
+        """Start following Snakemake's log."""
         os.environ[TYPED_IN] = os.environ.get("PWD", ".")
         warnings.filterwarnings("ignore", "coroutine 'InputFiles")  # Snakemake's, on sizing a group's unmade inputs
         logger.addFilter(self)
         atexit.register(self.close)
 
     def filter(self, record: logging.LogRecord) -> bool:
-        message = str(record.msg)
-        jobs = getattr(record, "job_error_info", [vars(record)])  # a group of jobs, or one
+        """Note why any job failed, and say whether the record is worth showing."""
+        event, jobs = getattr(record, "event", None), getattr(record, "job_error_info", [vars(record)])
         logs = [
             (job["rule_name"], Path(job["log"][0])) for job in jobs if job.get("event") == "job_error" and job["log"]
         ]
-        # A group fails whole. Its jobs that ran well, or not at all, have logged nothing.
-        for rule, log in [(rule, log) for rule, log in logs if log.is_file() and log.stat().st_size] or logs[:1]:
-            self.causes.setdefault(rule, _cause(rule, log))
-        self.succeeded |= message.startswith("Nothing to be done")
-        return not (self.calm and message.startswith(_CHATTER))
+        # A group of jobs fails whole. Those that ran well, or not at all, have left no word.
+        told = [(rule, failure_file(log).read_text("utf-8")) for rule, log in logs if failure_file(log).is_file()]
+        silent = "The step {} did not finish; it may have been interrupted or run out of memory. See {}."
+        for rule, cause in told or [(rule, silent.format(rule, log.resolve())) for rule, log in logs[:1]]:
+            self.causes.setdefault(rule, cause)
+        aside = event is None and record.levelno == logging.INFO and record.module in CHATTY_MODULES
+        return not (
+            self.calm and (aside or event in CHATTY_EVENTS or getattr(record, "exception", "") == "RuleException")
+        )
 
     def start(self) -> None:
+        """Lock each folder of results. A killed run's lock is taken over only on its own host, where that is certain."""
         for name, path in self.run.files.items():
+            (RESULTS / name).mkdir(parents=True, exist_ok=True)
+            lock = (RESULTS / name / LOCK).resolve()
+            try:
+                self.locks.enter_context(SoftFileLock(lock, timeout=1))
+            except Timeout:
+                raise InputError(
+                    f"Another run is writing {lock.parent}. Wait for it or, if it was on another computer and has "
+                    f"ended, delete {lock}."
+                ) from None
             claim(name, path)
 
     def close(self) -> None:
+        """Give up the locks, and print why the run stopped or where its results are."""
+        self.locks.close()
         if self.causes and not self.succeeded:  # a job may succeed when it is tried again
             print(f"\n{STOPPED}{paragraph(self.causes.values())}", file=sys.stderr)
-        elif self.succeeded:
+        elif self.succeeded or self.idle():
             with chdir(self.folder):
-                print("", *_closing_lines(self.run), sep="\n")
+                print("" if self.succeeded else "Nothing to be done.", *closing_lines(self.run), sep="\n")

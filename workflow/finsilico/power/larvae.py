@@ -12,7 +12,7 @@ from finsilico.config.change import Change
 from finsilico.config.scenario import Arm, Scenario
 from finsilico.core.design import FEWEST, Design
 from finsilico.errors import InputError
-from finsilico.io.cells import key
+from finsilico.io.files.cells import key
 from finsilico.models.seeds import stream
 from finsilico.power.sample_size import PowerAnalysis, detectable_effects, power_curves, sample_sizes
 from finsilico.power.wells import WellArm, WellResampler, contrast

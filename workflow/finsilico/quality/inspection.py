@@ -1,48 +1,58 @@
 """Measures how well one fish was tracked. `finsilico.quality.verdicts` judges the figures."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from finsilico.core.arenas import Points
-from finsilico.core.tracks import SAMPLE_STEP, Tracks
+from finsilico.core.tracks import AXES, SAMPLE_STEP, Tracks
 from finsilico.io.footage import Footage
 from finsilico.quality.glitches import glitches, jumps, outside
+from finsilico.quality.study import Quality
+from finsilico.tables import Table
 
 Mask = NDArray[np.bool_]
 
 STILL_WINDOW = 5.0  # s
 STILL_RADIUS, MOVING_RADIUS = 0.25, 0.5  # body lengths from a window's median position
 SWAP_LEAP = 0.5  # body lengths off course
+TRACE_POINTS = 1500  # per fish
 
 
-@dataclass(frozen=True)
-class Figures:
-    """The columns of quality.parquet. Speeds are in body lengths a second, `reach` in body lengths, times in s."""
+class Trace(Table, extra=True):
+    """Thinned tracks, with a column for each axis and each kind of fault. A row has the faults of all its frames."""
 
-    duration: float
+    fish: str
+    time: float
+
+
+class FishQuality(Quality):
+    """Speeds are in body lengths a second, `reach` is in body lengths, and times are in s."""
+
     fps: float
     lost_share: float
-    jumps: int
-    swaps: int
+    jumps: float
+    swaps: float
     longest_still: float
     outside_share: float
     median_speed: float
     reach: float
     persistence: float
-    one_view_still_share: float = np.nan
-    camera_agreement: float = np.nan
+    one_view_still_share: float
+    camera_agreement: float
 
 
 @dataclass(frozen=True)
 class Inspection:
-    """`marks` gives, for each kind of fault, the frames that show it."""
+    """`figures` holds the fish's cells in `FishQuality`, and `marks` the frames that show each kind of fault."""
 
     fish: str
-    figures: Figures
+    figures: dict[str, float]
     marks: dict[str, Mask]
 
 
@@ -104,14 +114,14 @@ def _inspect(footage: Footage, number: int, swapped: Mask, samples: Points) -> I
         jumped[frames.start], mended[frames] = True, np.nan
     jumped[jumps(tracks, mended)[:, 1]] = True
     marks = {"lost": lost, "jump": jumped, "swap": swapped, "still": still, "outside": beyond}
-    cameras = {}
+    cameras = dict.fromkeys(["one_view_still_share", "camera_agreement"], np.nan)
     if footage.views is not None:
         marks["one view still"] = _one_view_still(tracks, *footage.views[:, number])
         cameras["one_view_still_share"] = float(marks["one view still"].mean())
         cameras["camera_agreement"] = _agreement(tracks, *footage.views[:, number])
     steps = np.diff(samples, axis=0)
     lengths = np.linalg.norm(steps, axis=1)
-    figures = Figures(
+    figures = dict(
         duration=tracks.duration,
         fps=tracks.fps,
         lost_share=float(lost.mean()),
@@ -132,3 +142,24 @@ def inspect(footage: Footage) -> list[Inspection]:
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a fish may be lost throughout
         swapped, samples = _swaps(tracks), tracks.sampled().positions[0]
         return [_inspect(footage, fish, swapped[fish], samples[fish]) for fish in range(len(samples))]
+
+
+def trace_of(footage: Footage, inspections: Sequence[Inspection]) -> Trace:
+    """Thin the tracks for a picture, and keep every fault."""
+    tracks = footage.tracks
+    starts = np.arange(0, tracks.frames, -(-tracks.frames // TRACE_POINTS))
+    tables = []
+    for number, inspection in enumerate(inspections):
+        shown = starts.copy()
+        faulty = np.flatnonzero(inspection.marks["jump"] | inspection.marks["outside"])
+        shown[np.searchsorted(starts, faulty, side="right") - 1] = faulty
+        table = {"fish": inspection.fish, "time": tracks.times[shown]}
+        table |= dict(zip(AXES, tracks.positions[0, number, shown].T, strict=False))
+        if footage.views is not None:
+            table["side_x"] = footage.views[1, number, shown, 0]
+        tables.append(
+            pd.DataFrame(
+                table | {name: np.logical_or.reduceat(mask, starts) for name, mask in inspection.marks.items()}
+            )
+        )
+    return Trace.joined(tables)

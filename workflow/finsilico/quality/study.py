@@ -1,53 +1,97 @@
-"""What the quality checks mean for a study, in words. A larval study's table is read in the same way."""
+"""The table of a study's quality checks, of fish or of wells, and what it means for the study as a whole."""
 
-from collections.abc import Hashable, Iterable, Iterator
+import hashlib
+from collections.abc import Iterable, Iterator
+from typing import Literal
 
+import numpy as np
 import pandas as pd
 
-MOST_NAMED = 5
+from finsilico.core.design import trial_name
+from finsilico.core.findings import Finding, Findings, Severity
+from finsilico.quality.findings import OfRecording, OfStudy
+from finsilico.tables import Table
+
+Status = Literal["ok", "flagged", "excluded"]
+
 SHORT = 0.75  # of the study's median duration
 
 
-def copies(quality: pd.DataFrame) -> dict[str, str]:
-    """Each usable recording whose tracks an earlier one has too, with that one. No test may count them twice."""
-    usable = quality[quality["status"] != "excluded"]
-    first = usable.groupby("digest")["recording"].transform("first")
-    return {name: other for name, other in zip(usable["recording"], first, strict=True) if name != other}
+class Quality(Table, extra=True):
+    """A row for each fish or well, and one with no `fish` for what concerns only a whole recording.
+
+    Recordings with the same `digest` hold the same data. `FishQuality` and `WellQuality` add each check's figure.
+    """
+
+    recording: str
+    fish: str | None
+    status: Status
+    findings: Findings
+    duration: float
+    digest: str | None
 
 
-def _unlike_the_rest(usable: pd.DataFrame) -> Iterator[tuple[Hashable, str]]:
-    """The row and the reason of each finding that takes the study's other recordings to see."""
-    usual = usable.groupby("recording")["duration"].first().median()
-    for row, duration in usable.loc[usable["duration"] < SHORT * usual, "duration"].items():
-        yield row, f"It lasts {duration:.0f} s against a median of {usual:.0f} s; is the file whole?"
-    for row, other in usable["recording"].map(copies(usable)).dropna().items():
-        yield row, f"It has the same tracks as {other}, so only that one is compared; check the sheet's `file`."
+def status_of(findings: Iterable[Finding]) -> Status:
+    """Return the status that the gravest of these findings gives."""
+    severities = {finding.severity for finding in findings}
+    return "excluded" if Severity.EXCLUSION in severities else "flagged" if Severity.CAUTION in severities else "ok"
 
 
-def gather(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    """One study's quality table, from those of its recordings."""
-    quality = pd.concat(tables, ignore_index=True)
-    for row, reason in _unlike_the_rest(quality[quality["status"] != "excluded"]):
-        quality.loc[row, ["status", "reason"]] = ["flagged", f"{quality.at[row, 'reason']} {reason}".strip()]
-    return quality
+def digest_of(values: np.ndarray) -> str:
+    """Hash positions or activity to four decimals, whatever their files' names and formats."""
+    rounded = np.rint(np.nan_to_num(values.astype(float), nan=-1e6) * 1e4).clip(-1e15, 1e15)
+    return hashlib.sha256(rounded.astype(np.int64).tobytes()).hexdigest()[:16]
 
 
-def set_aside(quality: pd.DataFrame) -> dict[str, str]:
-    """Each recording of which nothing can be used, with its first reason."""
-    recordings = quality.groupby("recording", sort=False)
-    return {str(name): rows["reason"].iloc[0] for name, rows in recordings if (rows["status"] == "excluded").all()}
+def usable(quality: Quality) -> pd.DataFrame:
+    """Return the rows of the fish or wells that are analysed, indexed as a design names the trial of a well."""
+    rows = quality[quality["fish"].notna() & (quality["status"] != "excluded")]
+    return rows.set_index(trial_name(rows["recording"], rows["fish"]).rename(None))
 
 
-def flagged(quality: pd.DataFrame) -> list[str]:
-    """The recordings that are kept, though a check found something."""
+def copies(quality: Quality) -> dict[str, str]:
+    """Map each usable recording whose data an earlier one has too to that one. No test may count them twice."""
+    rows = usable(quality)
+    first = rows.groupby("digest")["recording"].transform("first")
+    return {name: other for name, other in zip(rows["recording"], first, strict=True) if name != other}
+
+
+def gather(tables: Iterable[pd.DataFrame]) -> Quality:
+    """Join the checks of a study's recordings, and add the findings that take the other recordings to see."""
+    quality = Quality.joined(tables)
+    usual, repeated = usable(quality).groupby("recording")["duration"].first().median(), copies(quality)
+
+    def unlike_the_rest(recording: str, duration: float) -> Iterator[Finding]:
+        if duration < SHORT * usual:
+            yield OfRecording.SHORTER.finding(Severity.CAUTION, duration=duration, usual=usual)
+        if recording in repeated:
+            yield OfRecording.COPY.finding(Severity.CAUTION, other=repeated[recording])
+
+    rows = quality[["recording", "duration", "status", "findings"]].itertuples(index=False)
+    findings = [own if status == "excluded" else (*own, *unlike_the_rest(*row)) for *row, status, own in rows]
+    return Quality.of(quality.assign(findings=pd.Series(findings, dtype=object), status=list(map(status_of, findings))))
+
+
+def set_aside(quality: Quality) -> dict[str, Findings]:
+    """Map each recording of which nothing can be used to the findings of its first row."""
+    rows = quality[~quality["recording"].isin(usable(quality)["recording"])].drop_duplicates("recording")
+    return dict(zip(rows["recording"], rows["findings"], strict=True))
+
+
+def flagged(quality: Quality) -> list[str]:
+    """Return the recordings that are kept, though a check found something."""
     return list(quality.loc[quality["status"] == "flagged", "recording"].unique())
 
 
-def nothing_usable(study: str, quality: pd.DataFrame) -> str | None:
-    """The problem that stops the run, if every recording is set aside."""
-    reasons = set_aside(quality)
-    if len(reasons) < quality["recording"].nunique():
+def stopping(quality: Quality) -> Finding | None:
+    """Return what keeps a study from being analysed, if anything does."""
+    rows = usable(quality)
+    if rows.empty:
+        return OfStudy.NOTHING_USABLE.finding(Severity.EXCLUSION)
+    if "well" not in rows:
         return None
-    named = [f"{name}: {reason}" for name, reason in list(reasons.items())[:MOST_NAMED]]
-    rest = [f"And {len(reasons) - MOST_NAMED} more."] if len(reasons) > MOST_NAMED else []
-    return " ".join([f"No recording of the study '{study}' can be used.", *named, *rest])
+    if len(units := rows.drop_duplicates("unit")) > 1:
+        return OfStudy.MIXED_UNITS.finding(Severity.EXCLUSION, names=[*units["recording"]], units=[*units["unit"]])
+    for recording, other in copies(quality).items():  # their maps may differ, so neither can be preferred
+        return OfStudy.PLATE_TWICE.finding(Severity.EXCLUSION, recording=recording, other=other)
+    return None

@@ -1,47 +1,45 @@
 """Finds empty wells, dead larvae and missing bins."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from finsilico.config.larvae import LarvalSettings
 from finsilico.core.activity import mean_present
+from finsilico.core.findings import Finding, Findings, Severity
 from finsilico.core.timeline import LEAST_PRESENT, Span
-from finsilico.errors import InputError, UnusableRecording
-from finsilico.io.plates.reading import Plates
-from finsilico.tables import typed_table
+from finsilico.errors import UnusableRecording
+from finsilico.io.plates import Plates
+from finsilico.quality.findings import OfRecording, OfWell
+from finsilico.quality.study import Quality, digest_of, status_of
 
 VACANT = ("empty", "dead", "excluded", "exclude", "no fish", "no larva")  # what a plate map may say of a well
 DEAD_AFTER = 3600.0  # s without movement; sleep and sedation last for minutes
 MOST_BINS = 50_000  # in a window, since sample entropy compares every pair
 BARELY = 0.05  # of the plate's median activity
 
-QUALITY_COLUMNS = dict.fromkeys(("recording", "fish", "status", "reason", "plate", "well"), "str") | {
-    "row": "Int64",
-    "column": "Int64",
-    **dict.fromkeys(
-        (
-            "age",
-            "missing_share",
-            "active_share",
-            "still_at_end",
-            "total_activity",
-            "mean_activity",
-            "duration",
-            "bin_length",
-        ),
-        "float64",
-    ),
-    "unit": "str",
-    "stocked": "boolean",  # the well has a label, and is not marked empty
-}
+
+class WellQuality(Quality):
+    """`row` and `column` count from 1, and `mean_activity` is per minute. A `stocked` well is labelled, but not empty."""
+
+    plate: str | None
+    well: str | None
+    row: int | None
+    column: int | None
+    age: float
+    missing_share: float
+    active_share: float
+    still_at_end: float
+    total_activity: float
+    mean_activity: float
+    bin_length: float
+    unit: str | None
+    stocked: bool | None
 
 
-def set_aside(recording: str, reason: str) -> pd.DataFrame:
-    return typed_table([{"recording": recording, "status": "excluded", "reason": reason}], QUALITY_COLUMNS)
-
-
-def assess(recording: str, plates: Plates, settings: LarvalSettings) -> pd.DataFrame:
-    """A row per well, then one with no `fish` for anything amiss with the recording as a whole."""
+def judge_wells(recording: str, plates: Plates, settings: LarvalSettings) -> WellQuality:
+    """Give each well its finding and status, and add a row with no `fish` for each fault of the whole recording."""
     activity, found = plates.activity, settings.timeline.spans(plates.activity)
     remarks = _remarks(plates, found, settings)
     present, active = np.isfinite(activity.values), activity.values > settings.active_above
@@ -60,8 +58,7 @@ def assess(recording: str, plates: Plates, settings: LarvalSettings) -> pd.DataF
         barely=wells["mean_activity"] < BARELY * usual,
         unresponsive=last_moved <= (found[-2:][0].first if found else activity.bins),
     )
-    verdicts = pd.DataFrame([_verdict(well) for _, well in signs.iterrows()], wells.index, ["status", "reason"])
-    rows = wells.join(verdicts).reset_index().assign(bin_length=activity.bin_length, unit=activity.unit)
+    rows = wells.reset_index().assign(bin_length=activity.bin_length, unit=activity.unit)
     rows["stocked"] = (signs["labelled"] & (signs["mark"].str.casefold() != "empty")).to_numpy()
     rows["duration"] = activity.bins * activity.bin_length
     rows["age"] = settings.age
@@ -69,89 +66,49 @@ def assess(recording: str, plates: Plates, settings: LarvalSettings) -> pd.DataF
         own = plates.levels["age"].str.extract(r"(\d+\.?\d*)", expand=False).astype(float).to_numpy()
         own = np.where(plates.levels["age"].str.contains(r"\d ?h", case=False), own / 24, own)  # 120 hpf
         rows["age"] = np.where(np.isnan(own), rows["age"].astype(float), own)
-    whole = pd.DataFrame({"status": "flagged", "reason": remarks})
-    return typed_table(pd.concat([rows, whole], ignore_index=True).assign(recording=recording), QUALITY_COLUMNS)
+    rows["digest"] = digest_of(np.column_stack([rows["age"].astype(float), activity.values]))
+    findings = pd.Series([*map(_of_well, signs.itertuples()), *((remark,) for remark in remarks)], dtype=object)
+    rows = rows.drop(columns="unseen").reindex(findings.index)
+    return WellQuality.of(rows.assign(recording=recording, findings=findings, status=findings.map(status_of)))
 
 
-def _verdict(well: pd.Series) -> tuple[str, str]:
-    """The first rule that applies. A labelled larva that is merely quiet stays in: a drug or a mutation may do that."""
-    still = f"{well.still_at_end / 60:.0f} min"
+def _of_well(well: Any) -> Findings:
+    """Apply the first rule that fits. A labelled larva that is only quiet stays: a drug or a mutation may do that."""
+    exclude, flag, long_still = Severity.EXCLUSION, Severity.CAUTION, well.still_at_end >= DEAD_AFTER
     rules = [
-        (well.mark, "excluded", f"marked {well.mark} in the plate map"),
-        (well.missing_share == 1, "excluded", "empty well: no data"),
-        (well.unseen, "excluded", "empty well: the instrument found no animal"),
-        (1 - well.missing_share < LEAST_PRESENT, "excluded", f"{well.missing_share:.0%} of its bins are missing"),
-        (
-            not well.labelled and (well.barely or well.active_share == 0),
-            "excluded",
-            "empty well or dead larva: no label, and next to no movement",
-        ),
-        (
-            well.still_at_end >= DEAD_AFTER and well.unresponsive,
-            "excluded",
-            f"dead larva or empty well: no movement in the last {still}",
-        ),
-        (
-            well.active_share == 0,
-            "flagged",
-            "never moved; if it was dead or absent, write `dead` or `empty` in the plate map",
-        ),
-        (well.still_at_end >= DEAD_AFTER, "flagged", f"perhaps dead: no movement in the last {still}"),
-        (well.barely, "flagged", f"barely moved: less than {BARELY:.0%} of its plate's median activity"),
-        (well.missing_share > 0, "flagged", f"{100 * well.missing_share:.2g}% of its bins are missing"),
+        (well.mark, exclude, OfWell.MARKED),
+        (well.missing_share == 1, exclude, OfWell.NO_DATA),
+        (well.unseen, exclude, OfWell.UNSEEN),
+        (1 - well.missing_share < LEAST_PRESENT, exclude, OfWell.MISSING_BINS),
+        (not well.labelled and (well.barely or well.active_share == 0), exclude, OfWell.UNLABELLED),
+        (long_still and well.unresponsive, exclude, OfWell.DEAD),
+        (well.active_share == 0, flag, OfWell.NEVER_MOVED),
+        (long_still, flag, OfWell.PERHAPS_DEAD),
+        (well.barely, flag, OfWell.BARELY_MOVED),
+        (well.missing_share > 0, flag, OfWell.MISSING_BINS),
     ]
-    return next(((status, reason) for applies, status, reason in rules if applies), ("ok", ""))
+    figures = {"mark": well.mark, "missing": well.missing_share, "minutes": well.still_at_end / 60, "limit": BARELY}
+    return next(((kind.finding(severity, **figures),) for fits, severity, kind in rules if fits), ())
 
 
-def _remarks(plates: Plates, found: list[Span], settings: LarvalSettings) -> list[str]:
+def _remarks(plates: Plates, found: list[Span], settings: LarvalSettings) -> list[Finding]:
     activity, switches = plates.activity, len(settings.lights_on + settings.lights_off)
-    span = f"{activity.start:g} to {activity.start + activity.bins * activity.bin_length:g} s"
+    start, end = activity.start, activity.start + activity.bins * activity.bin_length
     if switches and not found:
         raise UnusableRecording(
-            f"no light switch lies within the recording, which runs from {span}. Give `lights_on` and `lights_off` in "
-            "seconds; if the file's times are in minutes, head their column `time (min)`."
+            f"no light switch lies within the recording, which runs from {start:g} to {end:g} s. Give `lights_on` and "
+            "`lights_off` in seconds; if the file's times are in minutes, head their column `time (min)`."
         )
     if activity.bins > 2 and not (np.fmax.reduce(activity.values, 1) > np.fmin.reduce(activity.values, 1)).any():
         raise UnusableRecording("no well's activity ever changes. Check the export, or name its column in `activity`.")
     longest = min(max(settings.windows) / activity.bin_length, max((p.stop - p.first for p in found), default=0))
     if longest > MOST_BINS:
         raise UnusableRecording(f"a window holds more than {MOST_BINS:,} bins. Shorten it, or export longer bins.")
-    remarks = []
+    remarks, flag = [], Severity.CAUTION
     if len(found) < switches:
-        remarks.append(f"only {len(found)} of the {switches} light switches lie within the recording, from {span}")
+        remarks.append(OfRecording.SWITCHES_OUTSIDE.finding(flag, inside=len(found), of=switches, span=(start, end)))
     if trials := sum(":Trial " in name for name in plates.wells["plate"].unique()):
-        remarks.append(
-            f"its {trials} trials are taken as plates of different larvae; if they repeat the same larvae, "
-            "export one trial to a file and give their rows the same `plate`"
-        )
+        remarks.append(OfRecording.SEVERAL_TRIALS.finding(flag, trials=trials))
     if plates.absent:
-        remarks.append(f"the plate map lists wells that the activity file lacks: {', '.join(plates.absent[:20])}")
+        remarks.append(OfRecording.ABSENT_WELLS.finding(flag, wells=plates.absent[:20]))
     return remarks
-
-
-def check_comparable(quality: pd.DataFrame) -> None:
-    """Refuse a study with no usable larva, with activity in several units, or with one recording listed twice."""
-    usable = quality[quality["fish"].notna() & (quality["status"] != "excluded")]
-    if usable.empty:
-        reasons = quality.drop_duplicates("recording")
-        raise InputError("\n".join(["No larva can be used.", *(reasons["recording"] + ": " + reasons["reason"])]))
-    if len(units := usable.drop_duplicates("unit")) > 1:
-        found = ", ".join(units["recording"] + " (" + units["unit"] + ")")
-        raise InputError(f"The recordings measure activity in different units: {found}. Export them all alike.")
-    for _, same_age in usable.groupby("age", dropna=False):
-        totals = same_age.groupby("recording")["total_activity"].agg(tuple)
-        if len(copies := totals[totals.duplicated(keep=False)]):
-            raise InputError(
-                f"The recordings {' and '.join(copies.index)} hold the same activity. List each file once."
-            )
-
-
-def summary(quality: pd.DataFrame) -> str:
-    """A line per recording, and one for each thing amiss with a whole recording."""
-    lines = []
-    for recording, rows in quality.groupby("recording", sort=False):
-        if counts := rows.loc[rows["fish"].notna(), "status"].value_counts().to_dict():
-            lines.append(f"{recording}: wells " + ", ".join(f"{status} {count}" for status, count in counts.items()))
-        for row in rows[rows["fish"].isna()].itertuples():
-            lines.append(f"{recording}: {'SET ASIDE' if row.status == 'excluded' else 'note'}: {row.reason}")
-    return "\n".join(lines)

@@ -8,21 +8,17 @@ from finsilico.config.analysis import ComparisonSettings
 from finsilico.config.design import design_of
 from finsilico.core.design import Design, Labels, Role, trial_name
 from finsilico.errors import InputError
-from finsilico.io.cells import key
+from finsilico.io.files.cells import key
+from finsilico.io.plates import WellLevels
+from finsilico.quality.study import Quality, usable
 
 ROLES = {"age": Role.STRATUM, "plate": Role.BLOCK, "plate row": Role.PLACE, "plate column": Role.PLACE}
 RESERVED = ("recording", "fish", "larva", "age", "plate", "well", "row", "column", "col", "bin", "metric", "value")
 
 
-def usable_wells(quality: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows of the wells that are analysed, each under the name of its trial."""
-    wells = quality[quality["fish"].notna() & (quality["status"] != "excluded")]
-    return wells.set_index(trial_name(wells["recording"], wells["fish"]).rename(None))
-
-
 def design_of_wells(
-    quality: pd.DataFrame,
-    levels: pd.DataFrame,
+    quality: Quality,
+    levels: WellLevels,
     sheet: Labels,
     roles: Mapping[str, Role],
     classify: str | None,
@@ -32,7 +28,7 @@ def design_of_wells(
 
     The wells of one plate are the same larvae in all its recordings.
     """
-    wells = usable_wells(quality)
+    wells = usable(quality)
     labels = {
         trial: {key(factor): level for factor, level in sheet.get(recording, {}).items() if level}
         for trial, recording in wells["recording"].items()

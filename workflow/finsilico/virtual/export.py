@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from finsilico.core.tracks import AXES, Tracks
-from finsilico.io.cells import inert
+from finsilico.io.files.cells import inert
 from finsilico.tables import writing
 
 DECIMALS = 3  # of a cm

@@ -9,7 +9,7 @@ import pandas as pd
 
 from finsilico.config.larvae import LarvalSettings
 from finsilico.core.activity import Activity
-from finsilico.io.plates.wells import PLATE_COLUMNS, grid_name
+from finsilico.io.readers.wells import PLATE_COLUMNS, grid_name
 from finsilico.tables import writing
 
 

@@ -6,15 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
+from finsilico.core.findings import Findings
 from finsilico.errors import UnusableRecording
-from finsilico.io.arrays import is_hdf5, open_hdf5
-from finsilico.io.cells import key, read_grid
-from finsilico.io.columns import read_columns
-from finsilico.io.identities import without_empty_tracks
-from finsilico.io.limits import check_size
-from finsilico.io.pandas_hdf import stored_table
-from finsilico.io.poses import confident, follow, parts_to_read
-from finsilico.io.raw import Animal, ReadOptions, TrackExport, Values
+from finsilico.io.files.arrays import is_hdf5, open_hdf5
+from finsilico.io.files.cells import key, read_grid
+from finsilico.io.files.columns import read_columns
+from finsilico.io.files.limits import check_size
+from finsilico.io.files.pandas_hdf import stored_table
+from finsilico.io.readers.exports import Animal, ReadOptions, TrackExport, Values
+from finsilico.io.readers.identities import without_empty_tracks
+from finsilico.io.readers.poses import confident, follow, parts_to_read
 
 MIN_CONFIDENCE = 0.6  # DeepLabCut's own default `pcutoff`
 NO_ANIMAL = "single"  # the individual under which DeepLabCut files its unique body parts
@@ -84,9 +85,9 @@ def _export(path: Path, headings: Mapping[int, tuple[str, ...]], load: Loader, o
         return confident(values, numbers.get(columns.get("likelihood", -1)), options.min_confidence, MIN_CONFIDENCE)
 
     animals, numbered = [], np.isfinite(frames)
-    notes: list[str] = []
+    notes: Findings = ()
     for individual, parts in layout.items():
         followed, note = follow({part: positions(columns) for part, columns in parts.items()})
         animals.append(Animal(individual, followed[numbered], frames[numbered]))
         notes += note
-    return without_empty_tracks(TrackExport(animals, unit="px", y_down=True, notes=tuple(notes)))
+    return without_empty_tracks(TrackExport(animals, unit="px", y_down=True, notes=notes))

@@ -1,6 +1,6 @@
 """EthoVision XT's raw data export: a text file or a worksheet for each subject and arena.
 
-Properties come first, then a row of headings, a row of units and the samples. Labels follow the program's language,
+Properties come first, then a row of headings, a row of units and the samples. TextColumn follow the program's language,
 so where the English ones are absent the reader goes by position, which is the same in every language.
 """
 
@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from finsilico.errors import UnusableRecording
-from finsilico.io.cells import Grid, Line, key, read_grid, read_grids
-from finsilico.io.columns import read_columns
-from finsilico.io.headings import LENGTHS
-from finsilico.io.raw import Animal, ReadOptions, TrackExport, choose
+from finsilico.io.files.cells import Grid, Line, key, read_grid, read_grids
+from finsilico.io.files.columns import read_columns
+from finsilico.io.readers.exports import Animal, OfReading, ReadOptions, TrackExport, choose
+from finsilico.io.readers.headings import LENGTHS
 
 UNITS = LENGTHS | {"厘米": "cm", "毫米": "mm", "米": "m", "英寸": "in", "像素": "px"}
 CENTRE = ("center", "centre", "center_point", "centre_point", "中心")
@@ -71,7 +71,7 @@ def _track(grid: Grid, header: Line, point: str | None) -> TrackExport:
     subject = re.sub(r"^Subject (\d+)$", r"\1", _property(grid, header, "Subject name", SUBJECT_ROW))
     arena, after = _property(grid, header, "Arena name", ARENA_ROW) or None, below.line if has_units else header.line
     if not any(row.line > after and len(row.cells) > 1 for row in grid.head):
-        return TrackExport([], arena=arena, notes=(f"Subject {subject} has no samples, and was left out.",))
+        return TrackExport([], arena=arena, notes=(OfReading.NO_SAMPLES.finding(fish=subject),))
     columns = read_columns(grid, after, axes, time=time, width=len(header.cells))
     timed = np.isfinite(columns.numbers[time])
     return TrackExport(

@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from finsilico.errors import UnusableRecording
-from finsilico.io.cells import read_grid, signature
-from finsilico.io.raw import ReadOptions, TrackExport
+from finsilico.io.files.cells import read_grid, signature
+from finsilico.io.readers.exports import ReadOptions, TrackExport
 from finsilico.io.readers.table import read as read_table
 
 
@@ -20,5 +20,5 @@ def recognises(path: Path) -> bool:
 def read(path: Path, options: ReadOptions) -> Iterator[TrackExport]:
     if signature(path).startswith(b"MATLAB") or read_grid(path, "X1", "Y1").header("X1", "Y1") is None:
         raise UnusableRecording(f"{path}: there are no columns X1 and Y1. Use idTracker's trajectories.txt.")
-    for export in read_table(path, ReadOptions(), lost_is_empty=False):
+    for export in read_table(path, ReadOptions()):
         yield replace(export, unit="px", y_down=True, notes=())

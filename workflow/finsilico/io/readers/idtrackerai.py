@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from finsilico.errors import UnusableRecording
-from finsilico.io.arrays import dataset, is_hdf5, open_hdf5, read_npy, text
-from finsilico.io.cells import read_grid, reading, signature
-from finsilico.io.limits import MAX_VALUES, check_size
-from finsilico.io.pickles import revived, unpickle
-from finsilico.io.raw import Animal, ReadOptions, TrackExport
+from finsilico.io.files.arrays import dataset, is_hdf5, open_hdf5, read_npy, text
+from finsilico.io.files.cells import read_grid, reading, signature
+from finsilico.io.files.limits import MAX_VALUES, check_size
+from finsilico.io.files.pickles import revived, unpickle
+from finsilico.io.readers.exports import Animal, OfReading, ReadOptions, TrackExport
 from finsilico.io.readers.table import read as read_table
 
 ATTRIBUTES = ("frames_per_second", "identities_labels", "length_unit")
@@ -45,7 +45,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[TrackExport]:
         animals = [replace(animal, name=label) for animal, label in zip(animals, labels, strict=True)]
     fps, scale = (float(attributes.get(name, 0)) for name in ("frames_per_second", "length_unit"))
     # The calibration is in a unit of the user's choosing, which the file does not name
-    note = f"The file's calibration is {scale:.5g} px per unit; if that unit is cm, it is `px_per_cm`."
+    note = OfReading.UNNAMED_UNIT.finding(scale=scale)
     yield TrackExport(animals, fps if fps > 0 else None, "px", y_down=True, notes=(note,) if scale > 0 else ())
 
 
@@ -85,7 +85,7 @@ def _from_table(path: Path) -> list[Animal]:
     """Fish are numbered from 1, as in the program, although the tidy table counts them from 0."""
     lone = read_grid(path).header("trajectories1", "trajectories2")  # how the wide table heads a single fish's x and y
     options = ReadOptions(["time", "x", "y"][-len(lone.cells) :] if lone else None)
-    animals = next(read_table(path, options, lost_is_empty=False)).animals
+    animals = next(read_table(path, options)).animals
     if animals[0].frames is not None and np.array_equal(animals[0].frames, animals[0].times):  # type: ignore[arg-type]
         animals = [replace(animal, times=None) for animal in animals]  # what is written when the rate is unknown
     return [replace(animal, name="") for animal in animals] if animals[0].name == "0" else animals

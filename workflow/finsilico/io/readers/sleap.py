@@ -7,17 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
+from finsilico.core.findings import Findings
 from finsilico.errors import UnusableRecording
-from finsilico.io.arrays import dataset, is_hdf5, names_in, open_hdf5
-from finsilico.io.cells import key, read_grid
-from finsilico.io.columns import read_columns
-from finsilico.io.identities import joined_fragments, one_row_per_frame, without_empty_tracks
-from finsilico.io.limits import MAX_VALUES, check_limit, check_size
-from finsilico.io.poses import confident, follow, parts_to_read
-from finsilico.io.raw import Animal, ReadOptions, TrackExport, Values, rows_by_name
+from finsilico.io.files.arrays import dataset, is_hdf5, names_in, open_hdf5
+from finsilico.io.files.cells import key, read_grid
+from finsilico.io.files.columns import read_columns
+from finsilico.io.files.limits import MAX_VALUES, check_limit, check_size
+from finsilico.io.readers.exports import Animal, OfReading, ReadOptions, TrackExport, Values, rows_by_name
+from finsilico.io.readers.identities import joined_fragments, one_row_per_frame, without_empty_tracks
+from finsilico.io.readers.poses import confident, follow, parts_to_read
 
 MIN_CONFIDENCE = 0.2  # SLEAP's own default peak threshold
-Followed = Iterator[tuple[Animal, tuple[str, ...]]]
+Followed = Iterator[tuple[Animal, Findings]]
 
 
 def recognises(path: Path) -> bool:
@@ -33,7 +34,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[TrackExport]:
     notes = [note for _, own in found for note in own]
     animals = [animal for animal, _ in found if animal.name] or [animal for animal, _ in found]
     if len(animals) < len(found):
-        notes.append("Instances that belong to no track were left out.")
+        notes.append(OfReading.UNTRACKED.finding())
     export = without_empty_tracks(TrackExport(animals, unit="px", y_down=True, notes=tuple(notes)))
     unnamed = all(re.fullmatch(r"track_\d+", animal.name) for animal in animals)
     yield joined_fragments(export) if animals and unnamed else export

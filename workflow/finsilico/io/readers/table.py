@@ -9,11 +9,20 @@ from pathlib import Path
 import numpy as np
 
 from finsilico.errors import UnusableRecording
-from finsilico.io.cells import Grid, read_grids
-from finsilico.io.columns import Columns, read_columns
-from finsilico.io.headings import ColumnRoles, from_columns, from_header, words_of
-from finsilico.io.limits import check_size
-from finsilico.io.raw import Animal, ReadOptions, TrackExport, choose, doubtful, natural_order, rows_by_name
+from finsilico.io.files.cells import Grid, read_grids
+from finsilico.io.files.columns import Columns, read_columns
+from finsilico.io.files.limits import check_size
+from finsilico.io.readers.exports import (
+    Animal,
+    OfReading,
+    ReadOptions,
+    TrackExport,
+    choose,
+    doubtful,
+    natural_order,
+    rows_by_name,
+)
+from finsilico.io.readers.headings import ColumnRoles, from_columns, from_header, words_of
 
 MIN_CONFIDENCE = 0.6
 BODY_PARTS = {"head", "nose", "snout", "tail", "body", "eye", "fin"}
@@ -23,8 +32,8 @@ def recognises(path: Path) -> bool:
     return any(from_header(grid) for grid in read_grids(path))
 
 
-def read(path: Path, options: ReadOptions, *, lost_is_empty: bool = True) -> Iterator[TrackExport]:
-    """With `lost_is_empty`, a row of empty cells in a wide table with no clock is a frame with every fish lost."""
+def read(path: Path, options: ReadOptions) -> Iterator[TrackExport]:
+    """Read each worksheet that holds tracks. With no clock, a row of empty cells is a frame with every fish lost."""
     tables = []
     for grid in read_grids(path):
         if layout := from_columns(grid, options.columns) if options.columns else from_header(grid):
@@ -35,7 +44,7 @@ def read(path: Path, options: ReadOptions, *, lost_is_empty: bool = True) -> Ite
             "header, name its columns in the study, as in `columns: [frame, fish, x, y]`; otherwise check `format`."
         )
     for grid, layout in tables:
-        yield replace(_export(grid, layout, options, lost_is_empty), arena=grid.sheet if len(tables) > 1 else None)
+        yield replace(_export(grid, layout, options), arena=grid.sheet if len(tables) > 1 else None)
 
 
 def _chosen_points(grid: Grid, layout: ColumnRoles, wanted: str | None) -> dict[str, list[int]]:
@@ -54,7 +63,7 @@ def _chosen_points(grid: Grid, layout: ColumnRoles, wanted: str | None) -> dict[
     return layout.points
 
 
-def _export(grid: Grid, layout: ColumnRoles, options: ReadOptions, lost_is_empty: bool) -> TrackExport:
+def _export(grid: Grid, layout: ColumnRoles, options: ReadOptions) -> TrackExport:
     points, roles = _chosen_points(grid, layout, options.point), layout.roles
     scores = {point: layout.scores.get(axes[0], roles.get("confidence")) for point, axes in points.items()}
     check_size(grid.path, len(points), 0)
@@ -65,7 +74,7 @@ def _export(grid: Grid, layout: ColumnRoles, options: ReadOptions, lost_is_empty
         fish=roles.get("fish"),
         time=roles.get("time"),
         width=layout.width,
-        keep_empty=lost_is_empty and not roles,
+        keep_empty=not roles.keys() & {"frame", "time", "fish"},
     )
     frames, times = (columns.numbers.get(roles.get(role, -1)) for role in ("frame", "time"))
     flat = not any(columns.numbers[axes[-1]][np.isfinite(columns.numbers[axes[-1]])].any() for axes in points.values())
@@ -81,9 +90,7 @@ def _export(grid: Grid, layout: ColumnRoles, options: ReadOptions, lost_is_empty
             seconds = None if times is None else times[rows] * layout.seconds
             animals.append(Animal(name or re.sub(r"^fish_?(?=\d+$)", "", point), positions[rows], own, seconds))
     if clock is None:
-        return TrackExport(
-            animals, unit=layout.unit, notes=("There is no frame or time column, so each row is one frame.",)
-        )
+        return TrackExport(animals, unit=layout.unit, notes=(OfReading.NO_CLOCK.finding(),))
     cut = "fish" in roles and _stops_in_last_fish(columns.labels[roles["fish"]].codes, clock)
     return TrackExport(animals, unit=layout.unit, stops_in_last_fish=cut)
 

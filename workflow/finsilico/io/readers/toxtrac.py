@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from finsilico.errors import UnusableRecording
-from finsilico.io.cells import Grid, key, read_grid
-from finsilico.io.columns import read_columns
-from finsilico.io.identities import joined_fragments, one_row_per_frame
-from finsilico.io.limits import check_limit
-from finsilico.io.raw import Animal, ReadOptions, TrackExport, rows_by_name
+from finsilico.io.files.cells import Grid, key, read_grid
+from finsilico.io.files.columns import read_columns
+from finsilico.io.files.limits import check_limit
+from finsilico.io.readers.exports import Animal, OfReading, ReadOptions, TrackExport, rows_by_name
+from finsilico.io.readers.identities import joined_fragments, one_row_per_frame
 
 PIXEL_COLUMNS = ["frame", "arena", "track", "x", "y", "label"]
 MAX_ARENAS = 1000
@@ -55,7 +55,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[TrackExport]:
     fps, calibrated = _stats(companion(path))
     tracks = dict(rows_by_name(path, columns.labels[at["track"]]))
     where = columns.stacked([at[name] for name in places])
-    notes = ("The positions are labelled mm, but the camera was not calibrated: they are pixels.",)
+    notes = (OfReading.UNCALIBRATED.finding(),)
     arenas = np.unique(np.nan_to_num(where), axis=0)
     check_limit(path, len(arenas), MAX_ARENAS, "arenas", "Check `format`.")
     for place in arenas:

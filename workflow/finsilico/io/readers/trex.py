@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from finsilico.errors import UnusableRecording
-from finsilico.io.arrays import read_npy
-from finsilico.io.cells import read_grid
-from finsilico.io.columns import read_columns
-from finsilico.io.raw import Animal, ReadOptions, TrackExport, Values, choose
+from finsilico.io.files.arrays import read_npy
+from finsilico.io.files.cells import read_grid
+from finsilico.io.files.columns import read_columns
+from finsilico.io.readers.exports import Animal, OfReading, ReadOptions, TrackExport, Values, choose
 
 CENTRES = ("wcentroid", "centroid", "pcentroid", "head")  # best first; a plain X is the head
 FIELDS = ("frame", "time", "missing", "id", "frame_rate", "cm_per_pixel", "video_size")
@@ -42,7 +42,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[TrackExport]:
     number = ANIMAL_IN_NAME.search(path.stem)
     name = f"{fields['id'][0]:.0f}" if "id" in fields else number[1] if number else ""
     assumed = scale and width and abs(scale * width - ASSUMED_WIDTH) < 0.01
-    note = "The image is 30 cm wide, as TRex assumes when it is given no scale. If so, set `px_per_cm`."
+    note = OfReading.ASSUMED_WIDTH.finding(width=ASSUMED_WIDTH)
     in_pixels = scale == 1 or x.startswith("pose")
     yield TrackExport(
         [Animal(name, positions[rows], frames, times)],

@@ -12,7 +12,7 @@ from matplotlib.image import AxesImage
 from finsilico.classify.cohort import Cohort
 from finsilico.config.larvae import LarvalSettings
 from finsilico.core.activity import read_activity
-from finsilico.io.plates.wells import PLATE_COLUMNS, grid_name
+from finsilico.io.readers.wells import PLATE_COLUMNS, grid_name
 from finsilico.report.figures.style import GROUP_COLOURS, PAGE, Plot, panels
 from finsilico.report.figures.traces import AFTER, BEFORE, pooled, recording_sums
 from finsilico.report.text.ages import age_suffix, at_age

@@ -10,8 +10,11 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from finsilico.core.tracks import Scene
+from finsilico.quality.inspection import Trace
+from finsilico.quality.study import Quality
 from finsilico.quality.verdicts import LEAST_AGREEMENT, LIMITS, Limit
 from finsilico.report.figures.style import GREY, Plot, draw_arena, group_colour, panels
+from finsilico.report.text.quality import worded_quality
 
 PER_PAGE, PER_OVERVIEW = 6, 60  # recordings
 STATUS_STYLES = {"excluded": ("X", "#D55E00"), "flagged": ("^", "#CC79A7"), "ok": ("o", "#0072B2")}
@@ -30,10 +33,10 @@ FAULTS = ("lost", "jump", "swap", "still", "outside", "one view still")
 
 
 @dataclass(frozen=True)
-class Trace:
+class Traced:
     """A recording's thinned tracks with their faults, and the scene that they lie in."""
 
-    table: pd.DataFrame
+    table: Trace
     scene: Scene
 
 
@@ -55,7 +58,7 @@ def _draw_check(axes: Axes, column: str, quality: pd.DataFrame, rows: pd.Series)
     axes.xaxis.set_major_locator(MaxNLocator(3, integer=True))
 
 
-def overview(name: str, quality: pd.DataFrame) -> Plot:
+def overview(name: str, quality: Quality) -> Plot:
     recordings = list(quality["recording"].unique())
     columns = [column for column in CHECKS if quality[column].notna().any()]
     figure, axes = panels(1, len(columns), height=1.2 + 0.17 * len(recordings))
@@ -79,10 +82,10 @@ def overview(name: str, quality: pd.DataFrame) -> Plot:
     caption = (
         "Each fish's figure in each quality check, beside the limits. A symbol shows the fish's status over all checks."
     )
-    return Plot(name, figure, quality, caption)
+    return Plot(name, figure, worded_quality(quality), caption)
 
 
-def _draw_trace(tank: Axes, course: Axes, trace: Trace) -> None:
+def _draw_trace(tank: Axes, course: Axes, trace: Traced) -> None:
     table, scene = trace.table, trace.scene
     draw_arena(tank, scene.arena)
     shown = "y" if scene.view == "side" else "x"
@@ -108,7 +111,7 @@ def _draw_trace(tank: Axes, course: Axes, trace: Trace) -> None:
     course.set(ylim=(low, high + len(faults) * strip), yticks=ticks)
 
 
-def page(name: str, statuses: Mapping[str, str], traces: Mapping[str, Trace]) -> Plot:
+def page(name: str, statuses: Mapping[str, str], traces: Mapping[str, Traced]) -> Plot:
     figure, axes = panels(len(statuses), 2, height=1.55, width_ratios=(1, 3))
     for (tank, course), (recording, status) in zip(axes, statuses.items(), strict=True):
         _draw_trace(tank, course, traces[recording])
@@ -121,7 +124,7 @@ def page(name: str, statuses: Mapping[str, str], traces: Mapping[str, Trace]) ->
     return Plot(name, figure, table, caption)
 
 
-def quality_plots(quality: pd.DataFrame, traces: Mapping[str, Trace]) -> Iterator[Plot]:
+def quality_plots(quality: Quality, traces: Mapping[str, Traced]) -> Iterator[Plot]:
     """`traces` lacks the recordings that could not be read. The pages of tracks start with the worst."""
     names = list(quality["recording"].unique())
     for number, start in enumerate(range(0, len(names), PER_OVERVIEW), start=1):

@@ -10,11 +10,18 @@ from finsilico.core.findings import Finding, Kind
 Wording = Mapping[Kind, str | Callable[..., str]]
 
 
+class _Listed(tuple[object, ...]):
+    def __format__(self, spec: str) -> str:
+        return ", ".join(format(item, spec) for item in self)
+
+
 def sentence(finding: Finding, wording: Wording) -> str:
     """Word one finding."""
     words = wording[finding.kind]
     figures = {"recording": finding.recording, "fish": finding.fish, **finding.figures}
-    return words.format(**figures) if isinstance(words, str) else words(**figures)
+    if not isinstance(words, str):
+        return words(**figures)
+    return words.format_map({name: _Listed(one) if isinstance(one, tuple) else one for name, one in figures.items()})
 
 
 def sentences(findings: Iterable[Finding], wording: Wording) -> str:

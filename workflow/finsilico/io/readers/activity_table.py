@@ -4,17 +4,14 @@ from itertools import zip_longest
 
 import numpy as np
 
-from finsilico.config.larvae import LarvalSettings
 from finsilico.errors import UnusableRecording
-from finsilico.io.cells import Grid, Line, key
-from finsilico.io.columns import Labels, read_columns
-from finsilico.io.plates.export import (
+from finsilico.io.files.cells import Grid, Line, key
+from finsilico.io.files.columns import TextColumn, read_columns
+from finsilico.io.readers.bins import (
     CM_PER,
     COUNTERS,
     SECONDS_PER,
     UNKNOWN_UNIT,
-    PlateExport,
-    WellSeries,
     bin_starts,
     column_of,
     constant_factors,
@@ -24,7 +21,8 @@ from finsilico.io.plates.export import (
     rows_by_well,
     whole_bins,
 )
-from finsilico.io.plates.wells import looks_like_well
+from finsilico.io.readers.exports import PlateExport, ReadOptions, WellSeries
+from finsilico.io.readers.wells import looks_like_well
 
 WELL = (
     "well",
@@ -69,14 +67,14 @@ def _bin_columns(grid: Grid, header: Line) -> list[int]:
     return [column for column, cell in enumerate(header.cells) if is_bin(grid, cell)]
 
 
-def read(grid: Grid, header: Line, settings: LarvalSettings) -> PlateExport:
+def read(grid: Grid, header: Line, options: ReadOptions) -> PlateExport:
     time, well = column_of(header, *TIME), column_of(header, *WELL)
     if well is None:
         assert time is not None
-        return _column_per_well(grid, header, time, settings)
+        return _column_per_well(grid, header, time, options)
     if time is None or len(_bin_columns(grid, header)) > 3:
-        return _column_per_bin(grid, header, well, settings)
-    return _long(grid, header, well, time, settings)
+        return _column_per_bin(grid, header, well, options)
+    return _long(grid, header, well, time, options)
 
 
 def _with_second_row(grid: Grid, header: Line) -> Line:
@@ -91,13 +89,13 @@ def _others(header: Line, used: list[int | None]) -> list[int]:
     return [column for column, cell in enumerate(header.cells) if cell and column not in used]
 
 
-def _starts(grid: Grid, heading: str, labels: Labels, settings: LarvalSettings) -> np.ndarray:
-    return bin_starts(grid, heading, labels.names, settings.bin_length)[labels.codes]
+def _starts(grid: Grid, heading: str, labels: TextColumn, options: ReadOptions) -> np.ndarray:
+    return bin_starts(grid, heading, labels.names, options.bin_length)[labels.codes]
 
 
-def _activity_column(grid: Grid, header: Line, free: list[int], settings: LarvalSettings) -> int:
-    if settings.activity:
-        return named_column(grid, header, settings.activity)
+def _activity_column(grid: Grid, header: Line, free: list[int], options: ReadOptions) -> int:
+    if options.activity:
+        return named_column(grid, header, options.activity)
     found = column_of(header, *ACTIVITY, *(f"{name}_{unit}" for name in ACTIVITY for unit in (*CM_PER, "s")))
     if found is None and len(free) != 1:
         raise UnusableRecording(
@@ -112,12 +110,12 @@ def _unit(heading: str) -> str:
     return last if last in CM_PER else "s" if last in ("s", "middur", "burdur") else UNKNOWN_UNIT
 
 
-def _long(grid: Grid, header: Line, well: int, time: int, settings: LarvalSettings) -> PlateExport:
+def _long(grid: Grid, header: Line, well: int, time: int, options: ReadOptions) -> PlateExport:
     plate = column_of(header, *PLATE)
-    activity = _activity_column(grid, header, _others(header, [well, time, plate]), settings)
+    activity = _activity_column(grid, header, _others(header, [well, time, plate]), options)
     full = _with_second_row(grid, header)
     table = read_columns(grid, full.line, [activity], _others(header, [activity]), width=len(full.cells))
-    starts = _starts(grid, full.cells[time], table.labels[time], settings)
+    starts = _starts(grid, full.cells[time], table.labels[time], options)
     values, unit = in_cm(table.numbers[activity], _unit(full.cells[activity]))
     found = list(rows_by_well(table.labels[well], None if plate is None else table.labels[plate], np.isfinite(starts)))
     others = {header.cells[column]: table.labels[column] for column in _others(header, [well, time, plate, activity])}
@@ -127,14 +125,14 @@ def _long(grid: Grid, header: Line, well: int, time: int, settings: LarvalSettin
         for (on, name, rows), levels in zip(found, factors, strict=True)
         if key(name) not in SUMMARIES
     ]
-    return PlateExport("table", unit, wells)
+    return PlateExport(unit, wells)
 
 
-def _column_per_bin(grid: Grid, header: Line, well: int, settings: LarvalSettings) -> PlateExport:
+def _column_per_bin(grid: Grid, header: Line, well: int, options: ReadOptions) -> PlateExport:
     plate, bins = column_of(header, *PLATE), _bin_columns(grid, header)
     described = [column for column, cell in enumerate(header.cells) if cell and not is_bin(grid, cell)]
     table = read_columns(grid, header.line, bins, described, width=len(header.cells))
-    starts = bin_starts(grid, "", [header.cells[column] for column in bins], settings.bin_length)
+    starts = bin_starts(grid, "", [header.cells[column] for column in bins], options.bin_length)
     values, names = table.stacked(bins), table.labels[well]
     others = {header.cells[column]: table.labels[column] for column in described if column not in (well, plate)}
     factors = constant_factors(grid, others, list(np.arange(len(values))[:, None]))
@@ -144,10 +142,10 @@ def _column_per_bin(grid: Grid, header: Line, well: int, settings: LarvalSetting
         for code, series, on, levels in zip(names.codes, values, plates, factors, strict=True)
         if key(names.names[code]) not in SUMMARIES
     ]
-    return PlateExport("table", UNKNOWN_UNIT, wells)
+    return PlateExport(UNKNOWN_UNIT, wells)
 
 
-def _column_per_well(grid: Grid, header: Line, time: int, settings: LarvalSettings) -> PlateExport:
+def _column_per_well(grid: Grid, header: Line, time: int, options: ReadOptions) -> PlateExport:
     plate = column_of(header, *PLATE)
     candidates = [column for column in _others(header, [time, plate]) if key(header.cells[column]) not in NOT_WELLS]
     usual = [column for column in candidates if looks_like_well(header.cells[column])]
@@ -161,13 +159,13 @@ def _column_per_well(grid: Grid, header: Line, time: int, settings: LarvalSettin
     table = read_columns(
         grid, full.line, wells, [time, *ends, *([] if plate is None else [plate])], width=len(full.cells)
     )
-    starts, *stops = (_starts(grid, full.cells[time], table.labels[column], settings) for column in [time, *ends])
+    starts, *stops = (_starts(grid, full.cells[time], table.labels[column], options) for column in [time, *ends])
     whole = whole_bins(starts, stops[0]) if stops else np.ones(len(starts), bool)
     values, unit = in_cm(table.stacked(wells), _unit(full.cells[wells[0]]))
-    plates = Labels([""], np.zeros(len(starts), np.int64)) if plate is None else table.labels[plate]
+    plates = TextColumn([""], np.zeros(len(starts), np.int64)) if plate is None else table.labels[plate]
     found = [
         WellSeries(header.cells[column], starts[rows], series, on)
         for _, on, rows in rows_by_well(plates, None, whole)
         for column, series in zip(wells, values[rows].T, strict=True)
     ]
-    return PlateExport("table", unit, found)
+    return PlateExport(unit, found)

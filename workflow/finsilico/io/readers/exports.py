@@ -1,19 +1,21 @@
-"""What a reader is asked, what it returns, and the tracks that are assembled from that."""
+"""What a reader is asked, and what it returns."""
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import auto
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from finsilico.core.findings import Findings, Kind
 from finsilico.errors import UnusableRecording
-from finsilico.io.cells import key
-from finsilico.io.columns import Labels
-from finsilico.io.limits import check_size
-from finsilico.io.numerals import LOST
+from finsilico.io.files.cells import key
+from finsilico.io.files.columns import TextColumn
+from finsilico.io.files.limits import check_size
+from finsilico.io.files.numerals import LOST
 
 Values = NDArray[np.floating]
 UNITS_PER_CM = {"cm": 1.0, "mm": 10.0, "m": 0.01, "in": 1 / 2.54, "um": 1e4}
@@ -26,7 +28,24 @@ class ReadOptions:
     columns: Sequence[str] | None = None
     point: str | None = None
     min_confidence: float | None = None
-    tracker_arena: str | None = None
+    activity: str | None = None
+    bin_length: float | None = None
+
+
+class OfReading(Kind):
+    """A choice that a reader made, or a doubt that it has."""
+
+    EMPTY_TRACKS = auto()
+    JOINED = auto()
+    UNTRACKED = auto()
+    NO_SAMPLES = auto()
+    NO_CONFIDENCE = auto()
+    BODY_PART = auto()
+    BODY_MEAN = auto()
+    NO_CLOCK = auto()
+    UNNAMED_UNIT = auto()
+    UNCALIBRATED = auto()
+    ASSUMED_WIDTH = auto()
 
 
 @dataclass(frozen=True)
@@ -41,39 +60,36 @@ class Animal:
 
 @dataclass(frozen=True)
 class TrackExport:
-    """One arena of one file, under the tracker's name for it. `RawTracks` explains the other fields."""
+    """One arena of one file, under the tracker's name for it. A field is None where the file does not say."""
 
     animals: list[Animal]
     fps: float | None = None
-    unit: str | None = None
-    px_per_cm: float | None = None
-    y_down: bool | None = None
+    unit: str | None = None  # "px" or a key of UNITS_PER_CM
+    px_per_cm: float | None = None  # a calibration stored beside positions in pixels
+    y_down: bool | None = None  # whether the tracker writes image coordinates
     arena: str | None = None
-    notes: tuple[str, ...] = ()
-    stops_in_last_fish: bool = False
+    notes: Findings = ()
+    stops_in_last_fish: bool = False  # the rows list one fish after another, and those of the last end before the rest
 
 
 @dataclass(frozen=True)
-class RawTracks:
-    """Positions as [fish, frame, axis] in the file's own units, NaN where lost, on even frames from first to last.
+class WellSeries:
+    """One well's bins, in any order. `time` is each bin's start in seconds; `plate` is empty if the file names none."""
 
-    The other fields hold what the file says, and None where it does not say.
-    """
+    name: str
+    time: np.ndarray
+    values: np.ndarray
+    plate: str = ""
+    factors: Mapping[str, str] = field(default_factory=dict)
+    unseen: bool = False  # the instrument says that it never found an animal
 
-    fish: tuple[str, ...]
-    positions: Values
-    fps: float | None  # stated, or from the whole span of the timestamps
-    start: float | None  # the first frame's timestamp, in s
-    first_frame: int  # the first frame's number; 0 in a file without frame numbers
-    unit: str | None  # "px" or a key of UNITS_PER_CM
-    px_per_cm: float | None  # a calibration stored beside positions in pixels
-    y_down: bool | None  # whether the tracker writes image coordinates
-    notes: tuple[str, ...] = ()  # choices made in reading, in plain words
-    stops_in_last_fish: bool = False  # the rows list one fish after another, and those of the last end before the rest
 
-    @property
-    def units_per_cm(self) -> float | None:
-        return UNITS_PER_CM.get(self.unit or "", self.px_per_cm)
+@dataclass(frozen=True)
+class PlateExport:
+    """The wells of one worksheet or file."""
+
+    unit: str
+    wells: list[WellSeries]
 
 
 def natural_order(name: str) -> list[str | int]:
@@ -81,7 +97,7 @@ def natural_order(name: str) -> list[str | int]:
     return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"(\d{1,18})", name.casefold()))]
 
 
-def rows_by_name(path: Path, labels: Labels) -> Iterator[tuple[str, NDArray[np.intp]]]:
+def rows_by_name(path: Path, labels: TextColumn) -> Iterator[tuple[str, NDArray[np.intp]]]:
     """Each animal of a long table and its rows. Fish 1.0 is fish 1; rows without a name come under ""."""
     names = [unicodedata.normalize("NFKC", name).rstrip(".") for name in labels.names]
     names = ["" if name.casefold() in LOST else re.sub(r"^(\d+)[.,]0*$", r"\1", name) for name in names]

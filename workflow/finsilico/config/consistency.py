@@ -1,12 +1,11 @@
 """Keys that are each valid but do not fit together."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import combinations
 
 from finsilico.config.arena import BoxSettings, PolygonSettings
 from finsilico.config.document import did_you_mean
 from finsilico.config.recording import TrackingSettings
-from finsilico.io.registry import FORMATS
 
 Corner = tuple[float, float]
 
@@ -24,10 +23,11 @@ def _encloses_one_area(corners: tuple[Corner, ...]) -> bool:
     return not crossing and sum(_turn(corners[0], a, b) for a, b in walls) != 0
 
 
-def tracking_problems(settings: TrackingSettings, model: str) -> Iterator[str]:
+def tracking_problems(settings: TrackingSettings, model: str, formats: Collection[str]) -> Iterator[str]:
+    """Say which keys do not fit the model or each other, or name none of the known `formats`."""
     arena, solid = settings.arena, model == "3d"
-    if settings.format not in FORMATS:
-        yield f"`format` is '{settings.format}', which is unknown{did_you_mean(settings.format, FORMATS)}"
+    if settings.format not in formats:
+        yield f"`format` is '{settings.format}', which is unknown{did_you_mean(settings.format, formats)}"
     if isinstance(arena, BoxSettings):
         if len(arena.size) != (3 if solid else 2):
             yield f"with `model: {model}`, `arena.size` needs {'three values (x, y, z)' if solid else 'two (x, y)'}"

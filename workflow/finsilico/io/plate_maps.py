@@ -8,10 +8,10 @@ from pathlib import Path
 from string import ascii_uppercase
 
 from finsilico.errors import UnusableRecording
-from finsilico.io.cells import HEAD, Grid, Line, key, read_grids
-from finsilico.io.plates.export import column_of, level
-from finsilico.io.plates.table import PLATE, SUMMARIES, WELL
-from finsilico.io.plates.wells import grid_name, looks_like_well
+from finsilico.io.files.cells import HEAD, Grid, Line, key, read_grids
+from finsilico.io.readers.activity_table import PLATE, SUMMARIES, WELL
+from finsilico.io.readers.bins import column_of, level
+from finsilico.io.readers.wells import grid_name, looks_like_well
 
 MOST_ENTRIES = 200_000
 ROWS = tuple(ascii_uppercase[:16])

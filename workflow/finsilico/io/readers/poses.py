@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from finsilico.io.cells import key
-from finsilico.io.raw import Values, choose, doubtful
+from finsilico.core.findings import Findings
+from finsilico.io.files.cells import key
+from finsilico.io.readers.exports import OfReading, Values, choose, doubtful
 
 CENTRES = ("centroid", "center", "centre", "bodycenter", "bodycentre", "body", "midbody", "swimbladder", "trunk")
 STILL = 0.15  # a part whose range is less than this share of the widest is a landmark, not a part of the fish
@@ -26,17 +27,16 @@ def confident(positions: Values, confidence: Values | None, least: float | None,
     return np.where(lost[:, None], np.nan, positions)
 
 
-def follow(parts: dict[str, Values]) -> tuple[Values, tuple[str, ...]]:
+def follow(parts: dict[str, Values]) -> tuple[Values, Findings]:
     """The fish's position and a note of how it was chosen: the part named as its centre, or the mean of its parts."""
     if len(parts) == 1 or not (body := _body(parts)):
         positions = next(iter(parts.values()))
-        hint = "Every point is lost or below `min_confidence`; lower that if the tracks are good."
-        return positions, () if np.isfinite(positions).any() else (hint,)
+        return positions, () if np.isfinite(positions).any() else (OfReading.NO_CONFIDENCE.finding(),)
     named = [name for centre in CENTRES for name in body if key(name).replace("_", "") == centre]
     if named or len(body) == 1:
         name = (named or body)[0]
-        return parts[name], (f"Followed the body part {name}; `point` chooses another.",)
-    return _middle([parts[name] for name in body]), (f"Followed the mean of {', '.join(body)}; `point` chooses one.",)
+        return parts[name], (OfReading.BODY_PART.finding(part=name),)
+    return _middle([parts[name] for name in body]), (OfReading.BODY_MEAN.finding(parts=body),)
 
 
 def _body(parts: dict[str, Values]) -> list[str]:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from finsilico.io.cells import read_grid
-from finsilico.io.raw import Values
+from finsilico.io.files.cells import read_grid
+from finsilico.io.readers.exports import Values
 
 FEWEST_ROWS = 20
 

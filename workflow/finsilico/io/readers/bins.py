@@ -1,15 +1,14 @@
-"""What every reader of activity returns, and the parts of a table that they share."""
+"""Time bins, wells and factors, as every reader of activity finds them in a table."""
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 
 import numpy as np
 
 from finsilico.errors import UnusableRecording
-from finsilico.io import numerals
-from finsilico.io.cells import Grid, Line, key
-from finsilico.io.columns import SPELLINGS, Labels
+from finsilico.io.files import numerals
+from finsilico.io.files.cells import Grid, Line, key
+from finsilico.io.files.columns import SPELLINGS, TextColumn
 
 CM_PER = {"mm": 0.1, "cm": 1.0, "m": 100.0}
 UNKNOWN_UNIT = "units"  # the file's own
@@ -22,25 +21,6 @@ SPAN = re.compile(r"(start|\d[\d:.,]*) ?[-–] ?(\d[\d:.,]*|end)", re.IGNORECASE
 
 class UnknownBinLength(UnusableRecording):
     """The table numbers its bins, and the study does not say how long they are."""
-
-
-@dataclass(frozen=True)
-class WellSeries:
-    """One well's bins, in any order. `time` is each bin's start in seconds; `plate` is empty if the file names none."""
-
-    name: str
-    time: np.ndarray
-    values: np.ndarray
-    plate: str = ""
-    factors: Mapping[str, str] = field(default_factory=dict)
-    unseen: bool = False  # the instrument says that it never found an animal
-
-
-@dataclass(frozen=True)
-class PlateExport:
-    format: str
-    unit: str
-    wells: list[WellSeries]
 
 
 def in_cm(values: np.ndarray, unit: str) -> tuple[np.ndarray, str]:
@@ -108,7 +88,9 @@ def whole_bins(start: np.ndarray, end: np.ndarray) -> np.ndarray:
     return ~(end - start < 0.9 * np.nanmedian(end - start))
 
 
-def rows_by_well(wells: Labels, plates: Labels | None, kept: np.ndarray) -> Iterator[tuple[str, str, np.ndarray]]:
+def rows_by_well(
+    wells: TextColumn, plates: TextColumn | None, kept: np.ndarray
+) -> Iterator[tuple[str, str, np.ndarray]]:
     """Each well's plate, its name and its rows among those `kept`."""
     codes = wells.codes + (0 if plates is None else plates.codes * len(wells.names))
     order = np.flatnonzero(kept)[np.argsort(codes[kept], kind="stable")]
@@ -129,7 +111,7 @@ def level(grid: Grid, cell: str) -> str:
     return cell if "_" in cell else f"{value:.12g}"
 
 
-def constant_factors(grid: Grid, columns: Mapping[str, Labels], wells: list[np.ndarray]) -> list[dict[str, str]]:
+def constant_factors(grid: Grid, columns: Mapping[str, TextColumn], wells: list[np.ndarray]) -> list[dict[str, str]]:
     """Each well's level in the columns that never change within a well. `wells` holds each one's rows.
 
     A level need not be repeated in every row of its well.

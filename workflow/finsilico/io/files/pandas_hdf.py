@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from finsilico.errors import UnusableRecording
-from finsilico.io.arrays import dataset, names_in, text
-from finsilico.io.limits import MAX_VALUES, check_limit, check_size
-from finsilico.io.pickles import unpickle
-from finsilico.io.raw import Values
+from finsilico.io.files.arrays import dataset, names_in, text
+from finsilico.io.files.limits import MAX_VALUES, check_limit, check_size
+from finsilico.io.files.pickles import unpickle
+from finsilico.io.readers.exports import Values
 
 BATCH = 4096  # rows
 

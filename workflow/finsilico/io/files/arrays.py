@@ -10,8 +10,8 @@ import numpy as np
 from numpy.lib import format as npy
 
 from finsilico.errors import UnusableRecording
-from finsilico.io.cells import signature
-from finsilico.io.limits import MAX_BYTES, MAX_VALUES, check_limit
+from finsilico.io.files.cells import signature
+from finsilico.io.files.limits import MAX_BYTES, MAX_VALUES, check_limit
 
 
 def is_hdf5(path: Path) -> bool:

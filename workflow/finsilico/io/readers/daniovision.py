@@ -8,17 +8,14 @@ import re
 
 import numpy as np
 
-from finsilico.config.larvae import LarvalSettings
 from finsilico.core.activity import MOST_VALUES, mean_present
 from finsilico.errors import UnusableRecording
-from finsilico.io.cells import Grid, Line, key
-from finsilico.io.columns import read_columns
-from finsilico.io.plates.export import (
+from finsilico.io.files.cells import Grid, Line, key
+from finsilico.io.files.columns import read_columns
+from finsilico.io.readers.bins import (
     CM_PER,
     SPAN,
     UNKNOWN_UNIT,
-    PlateExport,
-    WellSeries,
     bin_starts,
     column_of,
     constant_factors,
@@ -26,6 +23,7 @@ from finsilico.io.plates.export import (
     named_column,
     rows_by_well,
 )
+from finsilico.io.readers.exports import PlateExport, ReadOptions, WellSeries
 
 DISTANCE = "Distance moved"
 
@@ -43,7 +41,7 @@ def _time_column(row: Line) -> int | None:
     return next((column for column, cell in enumerate(row.cells) if ":" in cell and SPAN.fullmatch(cell)), None)
 
 
-def read_statistics(grid: Grid, first: Line, settings: LarvalSettings) -> PlateExport:
+def read_statistics(grid: Grid, first: Line, options: ReadOptions) -> PlateExport:
     time = _time_column(first)
     assert time is not None
     above = [row for row in grid.head if row.line < first.line and len(row.cells) > time]
@@ -51,7 +49,7 @@ def read_statistics(grid: Grid, first: Line, settings: LarvalSettings) -> PlateE
         column: [row.cells[column] for row in above if len(row.cells) > column and row.cells[column]]
         for column in range(max(len(row.cells) for row in above))
     }
-    activity = _activity_column(grid, headings, settings.activity or DISTANCE)
+    activity = _activity_column(grid, headings, options.activity or DISTANCE)
     variables = {c: words[-1] for c, words in headings.items() if words and key(words[0]) == "independent_variable"}
     arena = next(
         (c for c in reversed(range(time)) if not re.match(r"Subject\b", first.cells[c]) and not headings[c]), 0
@@ -71,7 +69,7 @@ def read_statistics(grid: Grid, first: Line, settings: LarvalSettings) -> PlateE
         WellSeries(name, starts[rows], values[rows], " ".join(trial.split()), levels)
         for (trial, name, rows), levels in zip(found, factors, strict=True)
     ]
-    return PlateExport("daniovision", unit, wells)
+    return PlateExport(unit, wells)
 
 
 def _activity_column(grid: Grid, headings: dict[int, list[str]], wanted: str) -> int:
@@ -90,13 +88,13 @@ def find_raw_header(grid: Grid) -> Line | None:
     return grid.header("Trial time", "X center")
 
 
-def read_raw(grid: Grid, header: Line, settings: LarvalSettings) -> PlateExport:
+def read_raw(grid: Grid, header: Line, options: ReadOptions) -> PlateExport:
     """One arena's frames, summed in bins. Frames in which the larva was lost count as the mean of their bin."""
-    activity, time = named_column(grid, header, settings.activity or DISTANCE), column_of(header, "Trial time")
+    activity, time = named_column(grid, header, options.activity or DISTANCE), column_of(header, "Trial time")
     assert time is not None
     units = next((row for row in grid.head if row.line > header.line), header)
     table = read_columns(grid, units.line, [activity], time=time)
-    timed, length = table.numbers[time] >= 0, settings.bin_length or 1.0
+    timed, length = table.numbers[time] >= 0, options.bin_length or 1.0
     bins = np.floor(table.numbers[time][timed] / length + 1e-6).astype(int)
     if not 0 < bins.max(initial=0) < MOST_VALUES:
         raise UnusableRecording(f"{grid.place()}: the trial times do not make bins of {length:g} s. Export it again.")
@@ -106,4 +104,4 @@ def read_raw(grid: Grid, header: Line, settings: LarvalSettings) -> PlateExport:
     values, unit = in_cm(sums, units.cells[activity] if len(units.cells) > activity else "")
     arena = next((row.cells[1] for row in grid.head if key(row.cells[0]) == "arena_name" and row.cells[1:]), grid.sheet)
     starts = bins[np.r_[True, np.diff(bins) != 0]] * length
-    return PlateExport("daniovision", unit, [WellSeries(" ".join(arena.split()), starts, values)])
+    return PlateExport(unit, [WellSeries(" ".join(arena.split()), starts, values)])

@@ -1,26 +1,112 @@
-"""Puts each animal's rows on one even run of frames, whether they carry frame numbers or timestamps."""
+"""The second step of a recording's way in: from what its files export to one arena's fish on even frames."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from finsilico.core.findings import Findings
 from finsilico.errors import UnusableRecording
-from finsilico.io.limits import check_size
-from finsilico.io.raw import Animal, Values
+from finsilico.io.files.cells import key
+from finsilico.io.files.limits import check_size
+from finsilico.io.readers.exports import UNITS_PER_CM, Animal, OfReading, TrackExport, Values, choose
 
 GAP = 1.6  # typical steps; rounding stretches a step to 1.5 at most, and a missing frame to about 2
 
 
+Exports = list[tuple[Path, TrackExport]]
+
+
 @dataclass(frozen=True)
-class Timeline:
+class RawTracks:
+    """Positions as [fish, frame, axis] in the file's own units, NaN where lost, on even frames from first to last.
+
+    The other fields hold what the file says, and None where it does not say. `TrackExport` explains the last five.
+    """
+
+    path: Path
+    fish: tuple[str, ...]
+    positions: Values
+    fps: float | None  # stated, or from the whole span of the timestamps
+    start: float | None  # the first frame's timestamp, in s
+    first_frame: int  # the first frame's number; 0 in a file without frame numbers
+    unit: str | None
+    px_per_cm: float | None
+    y_down: bool | None
+    notes: Findings
+    stops_in_last_fish: bool
+
+    @property
+    def units_per_cm(self) -> float | None:
+        """Return the scale that the file gives, by its unit or its calibration."""
+        return UNITS_PER_CM.get(self.unit or "", self.px_per_cm)
+
+
+class _Frames(NamedTuple):
     positions: Values
     fps: float | None
     start: float | None
     first_frame: int = 0
 
 
-def on_even_frames(path: Path, animals: list[Animal], fps: float | None) -> Timeline:
+def arenas_in(found: Exports) -> list[str]:
+    """Return the tracker's names for the arenas in these exports."""
+    return list(dict.fromkeys(export.arena for _, export in found if export.arena))
+
+
+def assemble(place: Path, found: Exports, arena: str | None = None) -> RawTracks:
+    """Put the animals of one arena on one even run of frames. `place` is the file that messages name."""
+    found = _in_one_arena(place, found, arena)
+    animals, notes = _named(found), tuple(dict.fromkeys(note for _, export in found for note in export.notes))
+    if not any(np.isfinite(animal.positions).all(axis=1).any() for animal in animals):
+        doubtful = any(note.kind is OfReading.NO_CONFIDENCE for note in notes)
+        fix = "Lower `min_confidence` if the tracks are good." if doubtful else "Track the video again."
+        raise UnusableRecording(f"{place}: no animal has a position in any frame. {fix}")
+    exports = [export for _, export in found if export.animals]
+    kinds = {(export.fps, export.unit, export.px_per_cm) for export in exports}
+    if len(kinds) > 1 or len({animal.positions.shape[1] for animal in animals}) > 1:
+        raise UnusableRecording(
+            f"{place}: the files or sheets differ in frame rate, unit or axes, so they are not one recording. "
+            "Give each recording its own row in the sheet."
+        )
+    first, fish = exports[0], tuple(animal.name for animal in animals)
+    frames = _on_even_frames(place, animals, first.fps)
+    return RawTracks(place, fish, *frames, first.unit, first.px_per_cm, first.y_down, notes, first.stops_in_last_fish)
+
+
+def _in_one_arena(place: Path, found: Exports, wanted: str | None) -> Exports:
+    """Fish in different arenas cannot see each other, so they are never read as one group."""
+    arenas = arenas_in(found)
+    if wanted is None and len(arenas) > 1:
+        raise UnusableRecording(
+            f"{place}: there are several arenas ({', '.join(arenas)}). Give each its own row in the sheet, "
+            "and name it in a column `tracker_arena`."
+        )
+    if wanted is None or not arenas:
+        return found
+    wanted = next((arena for arena in arenas if key(arena) == key(f"arena {wanted}")), wanted)
+    chosen = arenas[choose(place, wanted, arenas, "tracker_arena")]
+    return [(path, export) for path, export in found if export.arena == chosen]
+
+
+def _named(found: Exports) -> list[Animal]:
+    """Animals keep the tracker's names. Without any, they are numbered from 1 in the order of their files."""
+    animals = [animal for _, export in found for animal in export.animals]
+    if not any(animal.name for animal in animals):
+        return [replace(animal, name=str(number)) for number, animal in enumerate(animals, start=1)]
+    owners: dict[str, Path] = {}
+    for path, animal in ((path, animal) for path, export in found for animal in export.animals):
+        if not animal.name or animal.name in owners:
+            raise UnusableRecording(
+                f"{path}: fish {animal.name!r} has no name of its own; it is also in {owners.get(animal.name, path)}. "
+                "A recording holds each fish once: give each trial its own row in the sheet."
+            )
+        owners[animal.name] = path
+    return animals
+
+
+def _on_even_frames(path: Path, animals: list[Animal], fps: float | None) -> _Frames:
     """`fps` is the rate that the file states, if it does."""
     frames = [animal.frames for animal in animals if animal.frames is not None]
     times = [animal.times for animal in animals if animal.times is not None]
@@ -33,7 +119,7 @@ def on_even_frames(path: Path, animals: list[Animal], fps: float | None) -> Time
 
 def _by_frames(
     path: Path, animals: list[Animal], frames: list[Values], times: list[Values], fps: float | None
-) -> Timeline:
+) -> _Frames:
     numbers = np.concatenate(frames)
     if (broken := numbers[numbers != np.round(numbers)]).size:
         raise UnusableRecording(f"{path}: frame {broken[0]:g} is not a whole number. If it is in s, call it `time`.")
@@ -50,10 +136,10 @@ def _by_frames(
             if np.abs(start + (numbers - first) / fps - stamps).max() > 2 / fps + _resolution(stamps) and timed.all():
                 return _by_times(path, animals, times, None)  # the camera dropped frames, or changed its rate
     slots = [(own - first).astype(np.intp) for own in frames]
-    return Timeline(_placed(path, animals, slots, int(span) + 1), fps, start, int(first))
+    return _Frames(_placed(path, animals, slots, int(span) + 1), fps, start, int(first))
 
 
-def _by_times(path: Path, animals: list[Animal], times: list[Values], fps: float | None) -> Timeline:
+def _by_times(path: Path, animals: list[Animal], times: list[Values], fps: float | None) -> _Frames:
     stamps = np.unique(np.concatenate(times))
     start, span = float(stamps[0]), float(stamps[-1] - stamps[0])
     steps = np.concatenate([np.diff(np.unique(own)) for own in times])
@@ -65,10 +151,10 @@ def _by_times(path: Path, animals: list[Animal], times: list[Values], fps: float
     rounding = max(1.01 * _resolution(stamps), 0.1 * step)
     if count[-1] and np.abs(start + count * span / count[-1] - stamps).max() <= rounding:
         slots = [count[np.searchsorted(stamps, own)] for own in times]
-        return Timeline(_placed(path, animals, slots, count[-1] + 1), fps or float(count[-1] / span), start)
+        return _Frames(_placed(path, animals, slots, count[-1] + 1), fps or float(count[-1] / span), start)
     even = np.linspace(start, stamps[-1], max(round(span / step), 1) + 1)
     positions = np.stack([_resampled(path, animal, own, even) for animal, own in zip(animals, times, strict=True)])
-    return Timeline(positions, (len(even) - 1) / span, start)
+    return _Frames(positions, (len(even) - 1) / span, start)
 
 
 def _resolution(stamps: Values) -> float:

@@ -1,9 +1,12 @@
 """Keeps two study or experiment files from writing into one folder under results/."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
-from finsilico.config.document import read_document
+from finsilico.config.document import read_document, validated
+from finsilico.config.run import Config
+from finsilico.core.shipped import ROOT
 from finsilico.errors import InputError
 
 RESULTS = Path("results")
@@ -28,11 +31,18 @@ def _earlier_owners(name: str) -> list[Path]:
     return [Path(record.read_text(encoding="utf-8")) for record in records]
 
 
-def name_problems(name: str, path: Path, others: Iterable[Path]) -> Iterator[str]:
-    """A clash with one of the `others`, or with the file that made results/`name`, unless that has moved."""
+@cache
+def _default_job_files() -> list[Path]:
+    shipped = ROOT / "config" / "config.yaml"
+    config = validated(Config, read_document(shipped), shipped)
+    return [ROOT / path for path in (*config.studies, *config.experiments)]
+
+
+def name_problems(name: str, path: Path, others: Iterable[Path] = ()) -> Iterator[str]:
+    """Say if `name` is taken by the default job, one of the `others`, or the file that made results/`name`."""
     if name.casefold() in RESERVED:
         yield f"{path}: finsilico uses results/{name} itself; choose another `name`."
-    for other in (*others, *_earlier_owners(name)):
+    for other in (*_default_job_files(), *others, *_earlier_owners(name)):
         if _name_in(other) == name.casefold() and not (path.exists() and other.samefile(path)):
             yield (
                 f"{path}: the name '{name}' is taken by {other.resolve()}, whose results it would replace; "

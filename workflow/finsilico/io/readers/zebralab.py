@@ -2,20 +2,12 @@
 
 import numpy as np
 
-from finsilico.config.larvae import LarvalSettings
 from finsilico.errors import UnusableRecording
-from finsilico.io.cells import Grid, Line, key
-from finsilico.io.columns import Labels, read_columns
-from finsilico.io.plates.export import (
-    PlateExport,
-    WellSeries,
-    column_of,
-    in_cm,
-    named_column,
-    rows_by_well,
-    whole_bins,
-)
-from finsilico.io.plates.wells import looks_like_well
+from finsilico.io.files.cells import Grid, Line, key
+from finsilico.io.files.columns import TextColumn, read_columns
+from finsilico.io.readers.bins import column_of, in_cm, named_column, rows_by_well, whole_bins
+from finsilico.io.readers.exports import PlateExport, ReadOptions, WellSeries
+from finsilico.io.readers.wells import looks_like_well
 
 NAMES = ("aname", "animal", "location")
 # What adds up to the activity: all of the distance; or the time spent in moderate and in burst movement.
@@ -29,10 +21,10 @@ def find_header(grid: Grid) -> Line | None:
     return None
 
 
-def read(grid: Grid, header: Line, settings: LarvalSettings) -> PlateExport:
+def read(grid: Grid, header: Line, options: ReadOptions) -> PlateExport:
     at = {key(cell): column for column, cell in enumerate(header.cells)}
-    if settings.activity:
-        summed = [named_column(grid, header, settings.activity)]
+    if options.activity:
+        summed = [named_column(grid, header, options.activity)]
     else:
         summed = next([at[part] for part in parts] for parts in SUMS if set(parts) <= set(at))
     numbers = [at[name] for name in ("start", "end", "an", "emptydur") if name in at]
@@ -59,17 +51,19 @@ def read(grid: Grid, header: Line, settings: LarvalSettings) -> PlateExport:
         WellSeries(name, start[rows], values[rows], camera, unseen=bool(unseen[rows].all()))
         for camera, name, rows in rows_by_well(names, cameras, kept)
     ]
-    return PlateExport("zebralab", unit, wells)
+    return PlateExport(unit, wells)
 
 
-def _used(labels: Labels, kept: np.ndarray) -> Labels:
+def _used(labels: TextColumn, kept: np.ndarray) -> TextColumn:
     """Without the names that only rows of units or totals have."""
     used = np.unique(labels.codes[kept])
-    return Labels([labels.names[code] for code in used], np.searchsorted(used, labels.codes).clip(max=len(used) - 1))
+    return TextColumn(
+        [labels.names[code] for code in used], np.searchsorted(used, labels.codes).clip(max=len(used) - 1)
+    )
 
 
-def _cameras(locations: Labels) -> Labels | None:
+def _cameras(locations: TextColumn) -> TextColumn | None:
     """Each row's camera, and so its plate, if the locations are on several: c1-001, c2-001."""
     prefixes = [name.partition("-")[0] if name[:1] == "c" and "-" in name else "" for name in locations.names]
     names, codes = np.unique(prefixes, return_inverse=True)
-    return Labels(names.tolist(), codes[locations.codes]) if len(names) > 1 else None
+    return TextColumn(names.tolist(), codes[locations.codes]) if len(names) > 1 else None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from finsilico.errors import UnusableRecording
-from finsilico.io.cells import Grid, key
+from finsilico.io.files.cells import Grid, key
 
 # The headings of each role, best first. A trailing id, no, nr, number, num, idx or index is ignored.
 ROLES = {

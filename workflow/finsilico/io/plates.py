@@ -1,4 +1,4 @@
-"""Reads one recording: the activity of its wells, where each lies, and what each holds."""
+"""From what an instrument exports, and a plate map, to the activity of wells, where each lies and what it holds."""
 
 import re
 from collections import defaultdict
@@ -12,13 +12,22 @@ import pandas as pd
 from finsilico.config.larvae import LarvalSettings
 from finsilico.core.activity import Activity, on_grid
 from finsilico.errors import UnusableRecording
-from finsilico.io.cells import key
-from finsilico.io.plates.export import PlateExport, WellSeries
-from finsilico.io.plates.layouts import read_export
-from finsilico.io.plates.plate_maps import WellLabel, read_plate_map
-from finsilico.io.plates.wells import Well, aliases, place, spelling
+from finsilico.io.files.cells import key
+from finsilico.io.plate_maps import WellLabel, read_plate_map
+from finsilico.io.readers.exports import PlateExport, WellSeries
+from finsilico.io.readers.wells import Well, aliases, place, spelling
+from finsilico.tables import Table
 
 MOST_WELLS = 50_000
+
+
+class WellLevels(Table):
+    """Each well's level of each factor that an activity file or a plate map gives."""
+
+    recording: str
+    fish: str
+    factor: str
+    level: str
 
 
 @dataclass(frozen=True)
@@ -34,13 +43,19 @@ class Plates:
     levels: pd.DataFrame
     absent: tuple[str, ...] = ()
 
+    def listed(self, recording: str) -> WellLevels:
+        """Return `levels` with a row for each well and factor."""
+        return WellLevels.of((recording, *place, level) for place, level in self.levels.stack().items())
 
-def read_plates(recording: str, files: Sequence[Path], plate_map: Path | None, settings: LarvalSettings) -> Plates:
-    export = read_export(files, settings)
+
+def on_plates(
+    recording: str, path: Path, export: PlateExport, plate_map: Path | None, settings: LarvalSettings
+) -> Plates:
+    """Put the wells that were exported from `path` on their plates and on even bins, and label them."""
     if not 0 < len(export.wells) <= MOST_WELLS:
-        raise UnusableRecording(f"{files[0]}: {len(export.wells):,} wells were found. Check the column of wells.")
+        raise UnusableRecording(f"{path}: {len(export.wells):,} wells were found. Check the column of wells.")
     if not all(series.name for series in export.wells):
-        raise UnusableRecording(f"{files[0]}: some rows name no well. Name it in every row, and delete rows of totals.")
+        raise UnusableRecording(f"{path}: some rows name no well. Name it in every row, and delete rows of totals.")
     placed = _place_wells(export.wells)
     several = len(placed) > 1
     own = settings.plate or recording
@@ -57,7 +72,7 @@ def read_plates(recording: str, files: Sequence[Path], plate_map: Path | None, s
     ).astype({"row": "Int64", "column": "Int64"})
     wells[["row", "column"]] += 1
     wells["unseen"] = [all(series.unseen for series in parts) for _, _, parts in rows.values()]
-    activity = _activity(export, {fish: parts for fish, (_, _, parts) in rows.items()}, files[0])
+    activity = _activity(export, {fish: parts for fish, (_, _, parts) in rows.items()}, path)
     levels = {fish: dict(parts[0].factors) for fish, (_, _, parts) in rows.items()}
     absent: tuple[str, ...] = ()
     if plate_map is not None:

@@ -1,10 +1,11 @@
-"""The one place that reads tables: delimited text, workbooks and Parquet, each as rows of text."""
+"""Opens a table, be it delimited text, a worksheet or Parquet, and finds its headings."""
 
 import csv
+import math
 import re
 import zipfile
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -13,15 +14,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import charset_normalizer
+import pandas as pd
+import pyarrow.parquet as pq
 
 from finsilico.errors import InputError, UnusableRecording
-from finsilico.io import numerals
-from finsilico.io.limits import MAX_BYTES, MAX_POSITIONS, MAX_SHEET_CELLS, check_limit
+from finsilico.io.files import numerals
+from finsilico.io.files.limits import MAX_BYTES, MAX_POSITIONS, MAX_SHEET_CELLS, check_limit
 
 HEAD = 300  # rows in which a header is looked for
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SEPARATORS = "\t;|,"  # in order of preference: a comma may also be a decimal mark
 LONGEST_LINE = 2**22
+CHUNK = 2**21  # cells that are held at once
+SPARE_COLUMNS = 2  # beyond the widest of the first rows, so that a row with a stray separator can be named
 # The first cell of a row that a spreadsheet's user adds below the data
 TOTALS = {case(word) for word in ("total", "grand total", "average") for case in (str.lower, str.title, str.upper)}
 
@@ -43,17 +48,22 @@ def inert(text: str) -> str:
 
 @dataclass(frozen=True)
 class Grid:
-    """A text file, a worksheet or a Parquet table. Rows are streamed, so a large file is never held whole."""
+    """A text file, a worksheet or a Parquet table.
+
+    `source` gives its rows as text, for headings and short tables. `chunks` gives the rows below a line as typed
+    columns, indexed by line, with NaN for an empty cell; the columns named to it as text are not taken for numbers.
+    """
 
     path: Path
-    source: Callable[[], Iterator[tuple[int, list[str]]]]
+    source: Callable[[], Iterator[list[str]]]
+    chunks: Callable[["Grid", int, Collection[int]], Iterator[pd.DataFrame]]
     sheet: str = ""
     separator: str = ""
     open_ended: bool = False  # the text stops without a line end, as a file that was cut short does
 
     def rows(self, after: int = 0) -> Iterator[Line]:
         """The rows below line `after` that hold something, without outer spaces or empty cells at their end."""
-        for line, cells in self.source():
+        for line, cells in enumerate(self.source(), start=1):
             if line > after and any(stripped := [cell.strip() for cell in cells]):
                 while not stripped[-1]:
                     stripped.pop()
@@ -64,8 +74,13 @@ class Grid:
         return list(islice(self.rows(), HEAD))
 
     @cached_property
+    def width(self) -> int:
+        """Return the number of cells in the widest of the first rows."""
+        return max(map(len, islice(self.source(), self.head[-1].line)))
+
+    @cached_property
     def decimal_mark(self) -> str | None:
-        cells = (cell for row in self.head[-100:] for cell in row.cells[:40])
+        cells = (cell for row in self.head[-100:] for cell in row.cells[:40] if not cell.isdecimal())
         mark = numerals.decimal_mark(cells, comma_separated=self.separator in (",", ""))
         return mark if self.separator else mark or "."
 
@@ -141,7 +156,7 @@ def read_grids(path: Path) -> Iterator[Grid]:
         if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             grids: Iterable[Grid] = _worksheets(path)
         else:
-            grids = [Grid(path, partial(_parquet_rows, path)) if start.startswith(b"PAR1") else _text_grid(path)]
+            grids = [_parquet_grid(path) if start.startswith(b"PAR1") else _text_grid(path)]
         found = False
         for grid in grids:
             if grid.head:
@@ -170,32 +185,52 @@ def _text_grid(path: Path) -> Grid:
     text = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=1, enable_fallback=False).best()
     if text is None or "\0" in str(text)[:1000]:
         raise UnusableRecording(f"{path}: this is not a table. Save it as CSV (UTF-8) or xlsx, or check `format`.")
-    separator = _separator([line for line in str(text).splitlines()[:HEAD] if line.strip()])
-    return Grid(path, partial(_text_rows, path, text.encoding, separator), "", separator, open_ended)
+    separator = _separator([line for line in str(text)[: 2**19].splitlines()[:HEAD] if line.strip()])
+    encoding = text.encoding.replace("utf_8", "utf_8_sig")
+
+    def rows() -> Iterator[list[str]]:
+        with reading(path), path.open(encoding=encoding, errors="replace") as file:
+            lines: Iterator[str] = iter(partial(file.readline, LONGEST_LINE), "")
+            yield from _split(lines, separator)
+
+    def chunks(grid: Grid, after: int, texts: Collection[int]) -> Iterator[pd.DataFrame]:
+        columns = range(grid.width + SPARE_COLUMNS)
+        with reading(path), path.open(encoding=encoding, errors="replace") as file:
+            deque(islice(_split(file, separator), after), maxlen=0)
+            for chunk in pd.read_csv(
+                file,
+                sep=r"\s+" if separator == " " else separator,
+                names=columns,
+                index_col=False,
+                dtype=dict.fromkeys(texts, object),
+                decimal=grid.decimal_mark or ".",
+                keep_default_na=False,
+                na_values={at: [""] if at in texts else numerals.USUALLY_LOST for at in columns},
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                float_precision="round_trip",
+                low_memory=False,
+                chunksize=1 + CHUNK // len(columns),
+            ):
+                yield chunk.set_axis(chunk.index + after + 1)
+
+    return Grid(path, rows, chunks, "", separator, open_ended)
+
+
+def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    return csv.reader(map(str.strip, lines) if separator == " " else lines, delimiter=separator, skipinitialspace=True)
 
 
 def _separator(lines: list[str]) -> str:
     """The separator that splits most lines into the same number of cells."""
 
     def agreeing(separator: str) -> int:
-        widths = [len(next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True))) for line in lines]
+        widths = [len(next(_split([line[:100_000]], separator))) for line in lines if separator in line]
         return max(Counter(width for width in widths if width > 1).values(), default=0)
 
     best = max(SEPARATORS, key=agreeing)
     spaced_decimals = best == "," and all(re.fullmatch(r" *(\S+ +)+-?\d+,\d+ +-?\d.*", line) for line in lines[-3:])
     return " " if agreeing(" ") > 2 * agreeing(best) + 1 or (lines and spaced_decimals) else best
-
-
-def _text_rows(path: Path, encoding: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    with reading(path), path.open(encoding=encoding, errors="replace") as file:
-        if file.read(1) != "\ufeff":
-            file.seek(0)
-        lines: Iterator[str] = iter(partial(file.readline, LONGEST_LINE), "")
-        rows = csv.reader(
-            map(str.strip, lines) if separator == " " else lines, delimiter=separator, skipinitialspace=True
-        )
-        for cells in rows:
-            yield rows.line_num, cells
 
 
 def _worksheets(path: Path) -> Iterator[Grid]:
@@ -207,7 +242,7 @@ def _worksheets(path: Path) -> Iterator[Grid]:
         workbook = CalamineWorkbook.from_filelike(file)
     for entry in workbook.sheets_metadata:
         if entry.visible == SheetVisibleEnum.Visible and (sheet := workbook.get_sheet_by_name(entry.name)).height:
-            yield Grid(path, partial(_worksheet_rows, sheet), entry.name)
+            yield _worksheet_grid(path, sheet)
 
 
 def _check_workbook_size(path: Path) -> None:
@@ -223,23 +258,41 @@ def _check_workbook_size(path: Path) -> None:
                 check_limit(path, columns * int(corner[2]), MAX_SHEET_CELLS, "cells in a worksheet", fix)
 
 
-def _worksheet_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
-    return enumerate(([_as_text(value) for value in row] for row in sheet.iter_rows()), start=1)
+def _worksheet_grid(path: Path, sheet: Any) -> Grid:
+    def chunks(grid: Grid, after: int, texts: Collection[int]) -> Iterator[pd.DataFrame]:
+        rows = islice(sheet.iter_rows(), after, None)
+        while batch := list(islice(rows, 1 + CHUNK // sheet.width)):
+            chunk = pd.DataFrame(batch, range(after + 1, (after := after + len(batch)) + 1), dtype=object)
+            yield chunk.where(chunk != "").infer_objects()
+
+    return Grid(path, lambda: (list(map(as_text, row)) for row in sheet.iter_rows()), chunks, sheet.name)
 
 
-def _parquet_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    import pyarrow.parquet as pq
+def _parquet_grid(path: Path) -> Grid:
+    metadata = pq.read_metadata(path)
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    check_limit(path, sum(group.total_byte_size for group in groups), MAX_BYTES, "unpacked bytes")
+    check_limit(path, metadata.num_rows, MAX_POSITIONS, "rows")
 
-    with reading(path), pq.ParquetFile(path) as file:
-        groups = map(file.metadata.row_group, range(file.num_row_groups))
-        check_limit(path, sum(group.total_byte_size for group in groups), MAX_BYTES, "unpacked bytes")
-        check_limit(path, file.metadata.num_rows, MAX_POSITIONS, "rows")
-        yield 1, file.schema_arrow.names
-        batches = ([map(_as_text, column.to_pylist()) for column in batch.columns] for batch in file.iter_batches(4096))
-        yield from enumerate((list(row) for columns in batches for row in zip(*columns, strict=True)), start=2)
+    def batches(size: int) -> Iterator[Any]:
+        with reading(path), pq.ParquetFile(path) as file:
+            yield from file.iter_batches(size)
+
+    def rows() -> Iterator[list[str]]:
+        yield pq.read_schema(path).names
+        yield from (list(map(as_text, row.values())) for batch in batches(HEAD) for row in batch.to_pylist())
+
+    def chunks(grid: Grid, after: int, texts: Collection[int]) -> Iterator[pd.DataFrame]:
+        line = 2
+        for batch in batches(1 + CHUNK // metadata.num_columns):
+            chunk = batch.to_pandas(ignore_metadata=True).set_axis(range(batch.num_columns), axis=1)
+            yield chunk.set_axis(range(line, line := line + len(chunk))).loc[after + 1 :]
+
+    return Grid(path, rows, chunks)
 
 
-def _as_text(value: object) -> str:
+def as_text(value: object) -> str:
+    """Spell a cell of any type, a whole number without its .0 and a missing value as nothing."""
     if isinstance(value, float):
-        return repr(value).removesuffix(".0")
+        return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
     return "" if value is None else str(value)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from finsilico.errors import UnusableRecording
-from finsilico.io.raw import Animal, TrackExport, Values
+from finsilico.io.readers.exports import Animal, OfReading, TrackExport, Values
 
 MOST_DOUBLED = 0.05  # of a track's rows; with more, the track holds several animals
 
@@ -28,7 +28,7 @@ def without_empty_tracks(export: TrackExport) -> TrackExport:
     empty = [animal.name for animal in export.animals if not _seen(animal).any()]
     if len(empty) in (0, len(export.animals)):
         return export
-    note = f"Tracks with no position were left out: {', '.join(empty)}."
+    note = OfReading.EMPTY_TRACKS.finding(tracks=empty)
     return replace(export, animals=[a for a in export.animals if a.name not in empty], notes=(*export.notes, note))
 
 
@@ -41,7 +41,7 @@ def joined_fragments(export: TrackExport) -> TrackExport:
         return export
     positions = np.concatenate([animal.positions[rows] for animal, rows in zip(animals, seen, strict=True)])
     frames, times = (None, clock) if animals[0].frames is None else (clock, None)
-    note = f"{len(animals)} tracks never share a frame, so they were joined as one fish."
+    note = OfReading.JOINED.finding(count=len(animals))
     return replace(export, animals=[Animal(animals[0].name, positions, frames, times)], notes=(*export.notes, note))
 
 

@@ -7,9 +7,11 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 
 LOST = {"", "-", "--", "–", "—", ".", "?", "na", "n/a", "#n/a", "<na>", "nan", "-nan(ind)", "null", "none"}
+USUALLY_LOST = ["", "-", "NA", "N/A", "#N/A", "NaN", "nan", "NAN", "null", "None"]  # which pandas is told to expect
 _SPELLING = str.maketrans({"−": "-", "’": " ", "'": " "})
 _PLAIN = {mark: re.compile(rf"[-+]?\d*[{mark}]?\d*(e[-+]?\d+)?", re.I) for mark in ".,"}
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{other} ]\d{{3}})+([{mark}]\d*)?") for mark, other in (".,", ",.")}
+ENOUGH_VOTES = 50
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?)")
 
 
@@ -23,6 +25,8 @@ def decimal_mark(cells: Iterable[str], *, comma_separated: bool) -> str | None:
     """The mark that most of these cells use; None if they do not show it. 1,234 alone shows little."""
     sure, possible = dict.fromkeys(".,", 0), dict.fromkeys(".,", 0)
     for cell in cells:
+        if max(sure.values()) >= ENOUGH_VOTES:
+            break
         marks = [mark for mark in ".," if mark in cell and _with_mark(cell, mark) is not None]
         for mark in marks:
             possible[mark] += 1

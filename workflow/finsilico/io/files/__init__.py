@@ -1,0 +1,1 @@
+"""Kinds of file, whoever wrote them: tables, arrays and pickles, and the limits on their size."""

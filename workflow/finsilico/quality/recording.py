@@ -1,0 +1,67 @@
+"""A recording's whole way in, step by step: from its files to checked tracks or activity."""
+
+from dataclasses import dataclass, field, replace
+
+from finsilico.config.larvae import LarvalSettings
+from finsilico.config.recording import FootageSettings
+from finsilico.core.activity import Activity
+from finsilico.core.findings import Severity
+from finsilico.core.tracks import Scene, Tracks
+from finsilico.errors import UnusableRecording
+from finsilico.io.footage import in_arena, treated_fish
+from finsilico.io.frames import assemble
+from finsilico.io.plates import WellLevels, on_plates
+from finsilico.io.readers.exports import ReadOptions
+from finsilico.io.registry import plate_export, track_exports
+from finsilico.io.study import RecordingFiles
+from finsilico.quality.findings import OfRecording
+from finsilico.quality.inspection import Trace, inspect, trace_of
+from finsilico.quality.study import Quality
+from finsilico.quality.verdicts import judge_fish
+from finsilico.quality.wells import judge_wells
+
+
+@dataclass(frozen=True)
+class CheckedRecording:
+    """A usable recording has `tracks` or `activity`. A picture of its checks is drawn from `trace` and `scene`."""
+
+    quality: Quality
+    tracks: Tracks | None = None
+    trace: Trace = field(default_factory=Trace.of)
+    scene: Scene | None = None
+    activity: Activity | None = None
+    levels: WellLevels = field(default_factory=WellLevels.of)
+
+
+def _tank(name: str, files: RecordingFiles, settings: FootageSettings, simulated: bool) -> CheckedRecording:
+    options = ReadOptions(settings.columns, settings.point, settings.min_confidence)
+    cameras = [own for own in (files.files, files.side_files) if own]
+    exports = {own[0]: track_exports(settings.format, own, options) for own in cameras}
+    seen = [assemble(own[0], exports[own[0]], settings.tracker_arena) for own in cameras]
+    footage = in_arena(seen, settings, simulated)
+    inspections = inspect(footage)
+    quality, scene = judge_fish(name, footage, inspections, settings.end), footage.tracks.scene
+    tracks = None
+    if (quality["status"] != "excluded").all():
+        scene = scene.model_copy(update={"treated": treated_fish(settings.treated, footage)})
+        tracks = replace(footage.tracks, scene=scene)
+    return CheckedRecording(quality, tracks, trace_of(footage, inspections), scene)
+
+
+def _plate(name: str, files: RecordingFiles, settings: LarvalSettings) -> CheckedRecording:
+    export = plate_export(files.files, ReadOptions(activity=settings.activity, bin_length=settings.bin_length))
+    plates = on_plates(name, files.files[0], export, next(iter(files.plate_map), None), settings)
+    return CheckedRecording(judge_wells(name, plates, settings), activity=plates.activity, levels=plates.listed(name))
+
+
+def read_recording(
+    name: str, files: RecordingFiles, settings: FootageSettings | LarvalSettings, simulated: bool = False
+) -> CheckedRecording:
+    """Read and check one recording. A fault of its files sets it aside, and one of the study raises InputError."""
+    try:
+        if isinstance(settings, LarvalSettings):
+            return _plate(name, files, settings)
+        return _tank(name, files, settings, simulated)
+    except UnusableRecording as error:
+        finding = OfRecording.UNREADABLE.finding(Severity.EXCLUSION, error=str(error))
+        return CheckedRecording(Quality.of([{"recording": name, "status": "excluded", "findings": (finding,)}]))

@@ -1,0 +1,161 @@
+"""What the readers and the quality checks found, in sentences."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from finsilico.core.findings import Severity
+from finsilico.core.tracks import AXES
+from finsilico.io.readers.exports import OfReading
+from finsilico.quality.findings import OfFish, OfRecording, OfStudy, OfWell
+from finsilico.quality.study import Quality, set_aside, stopping
+from finsilico.report.text.findings import Wording, sentence, sentences
+
+MOST_NAMED = 5
+SCALE_KEYS = "`px_per_cm`, `fps` and `body_length`"
+SPAN = "{file} runs from {start:.1f} to {last:.1f} s"
+
+
+def _jumps(fish: str, figure: int, first: float, **_: object) -> str:
+    leaps = "1 impossible jump, at" if figure == 1 else f"{figure} impossible jumps, the first at"
+    return f"Fish {fish} makes {leaps} {first:.0f} s; jumps count as lost."
+
+
+def _swaps(fish: str, figure: int, first: float, **_: object) -> str:
+    times = "once, at" if figure == 1 else f"{figure} times, first at"
+    return f"Fish {fish} likely swaps identity with another {times} {first:.0f} s."
+
+
+def _outside(fish: str, figure: float, ranges: tuple[float, ...], **_: object) -> str:
+    axes = zip(AXES, *[iter(ranges)] * 4, strict=False)
+    extents = ", ".join("{} {:.1f} to {:.1f} cm against {:.3g} to {:.3g}".format(*axis) for axis in axes)
+    return (
+        f"Fish {fish} is more than a body length outside the arena in {100 * figure:.3g}% of its frames ({extents}); "
+        "check `arena` and `px_per_cm`."
+    )
+
+
+def _still(fish: str, figure: float, cameras: int, **_: object) -> str:
+    cause = "it is frozen, or the tracker is stuck; check the video" if cameras == 1 else "it is frozen"
+    return f"Fish {fish} stays on one spot for {figure:.0f} s: {cause}."
+
+
+def _mixed_units(names: tuple[str, ...], units: tuple[str, ...], **_: object) -> str:
+    found = ", ".join(f"{name} ({unit})" for name, unit in zip(names, units, strict=True))
+    return f"The recordings measure activity in different units: {found}. Export them all alike."
+
+
+WORDING: Wording = {
+    OfReading.EMPTY_TRACKS: "Tracks with no position were left out: {tracks}.",
+    OfReading.JOINED: "{count} tracks never share a frame, so they were joined as one fish.",
+    OfReading.UNTRACKED: "Instances that belong to no track were left out.",
+    OfReading.NO_SAMPLES: "Subject {fish} has no samples, and was left out.",
+    OfReading.NO_CONFIDENCE: "Every point is lost or below `min_confidence`; lower that if the tracks are good.",
+    OfReading.BODY_PART: "Followed the body part {part}; `point` chooses another.",
+    OfReading.BODY_MEAN: "Followed the mean of {parts}; `point` chooses one.",
+    OfReading.NO_CLOCK: "There is no frame or time column, so each row is one frame.",
+    OfReading.UNNAMED_UNIT: "The file's calibration is {scale:.5g} px per unit; if that unit is cm, it is `px_per_cm`.",
+    OfReading.UNCALIBRATED: "The positions are labelled mm, but the camera was not calibrated: they are pixels.",
+    OfReading.ASSUMED_WIDTH: (
+        "The image is {width:g} cm wide, as TRex assumes when it is given no scale. If so, set `px_per_cm`."
+    ),
+    OfRecording.UNREADABLE: "{error}",
+    OfRecording.UNUSUAL_RATE: "The frame rate is an unusual {fps:.3g} a second; check `fps` and the unit of time.",
+    OfRecording.OTHER_RATE: "{file} gives {stated:.4g} frames a second, but the study's `fps` of {used:g} was used.",
+    OfRecording.CAMERA_STOPS: f"One camera stops early: {SPAN}.",
+    OfRecording.TOO_SHORT: "It lasts only {duration:.2g} s; the file may be truncated, or `fps` wrong.",
+    OfRecording.STOPS_EARLY: "It stops at {stop:.0f} s, before `end` ({end:g} s).",
+    OfRecording.TRUNCATED: (
+        f"The rows of the last fish stop at {{stop:.0f}} s though {SPAN}, so the file looks truncated. "
+        "Copy it again or, if the fish was really lost, set `end`."
+    ),
+    OfRecording.MOSTLY_LOST: "Too little is tracked: no fish is found in more than {found:.0%} of the frames.",
+    OfRecording.TOO_SMALL: "The tracks wind like swimming, but span only {reach:.2g} body lengths; check "
+    f"{SCALE_KEYS}.",
+    OfRecording.SHORTER: "It lasts {duration:.0f} s against a median of {usual:.0f} s; is the file whole?",
+    OfRecording.COPY: "It has the same tracks as {other}, so only that one is compared; check the sheet's `file`.",
+    OfRecording.SWITCHES_OUTSIDE: (
+        "only {inside} of the {of} light switches lie within the recording, from {span[0]:g} to {span[1]:g} s"
+    ),
+    OfRecording.SEVERAL_TRIALS: (
+        "its {trials} trials are taken as plates of different larvae; if they repeat the same larvae, "
+        "export one trial to a file and give their rows the same `plate`"
+    ),
+    OfRecording.ABSENT_WELLS: "the plate map lists wells that the activity file lacks: {wells}",
+    OfFish.LOST: "Fish {fish} is lost in {figure:.0%} of the frames.",
+    OfFish.JUMPS: _jumps,
+    OfFish.SWAPS: _swaps,
+    OfFish.OUTSIDE: _outside,
+    OfFish.TOO_FAST: "Fish {fish} has an implausible median speed of {figure:.0f} body lengths a second; check "
+    f"{SCALE_KEYS}.",
+    OfFish.STUCK_VIEW: (
+        "Fish {fish} stays still in one view while it moves in the other for {figure:.0%} of the time, "
+        "first at {first:.0f} s: one camera's tracker is stuck."
+    ),
+    OfFish.STILL: _still,
+    OfFish.VIEWS_DIFFER: (
+        "Fish {fish} does not move alike in {files[0]} and {files[1]} (correlation {figure:.2f}): "
+        "the files are of different trials, or their clocks differ."
+    ),
+    OfWell.MARKED: "marked {mark} in the plate map",
+    OfWell.NO_DATA: "empty well: no data",
+    OfWell.UNSEEN: "empty well: the instrument found no animal",
+    OfWell.MISSING_BINS: lambda missing, **_: f"{float(f'{100 * missing:.2g}'):g}% of its bins are missing",
+    OfWell.UNLABELLED: "empty well or dead larva: no label, and next to no movement",
+    OfWell.DEAD: "dead larva or empty well: no movement in the last {minutes:.0f} min",
+    OfWell.NEVER_MOVED: "never moved; if it was dead or absent, write `dead` or `empty` in the plate map",
+    OfWell.PERHAPS_DEAD: "perhaps dead: no movement in the last {minutes:.0f} min",
+    OfWell.BARELY_MOVED: "barely moved: less than {limit:.0%} of its plate's median activity",
+    OfStudy.NOTHING_USABLE: "No recording of the study can be used.",
+    OfStudy.MIXED_UNITS: _mixed_units,
+    OfStudy.PLATE_TWICE: "The recordings {other} and {recording} hold the same activity. List each file once.",
+}
+
+
+def worded_quality(quality: Quality) -> pd.DataFrame:
+    """Return quality.parquet: the checks with each row's `reason`, and the readers' `notes`, in words."""
+    reason, notes = (
+        pd.array(
+            [
+                sentences((f for f in own if (f.severity is Severity.NOTE) == noted), WORDING)
+                for own in quality["findings"]
+            ],
+            "str",
+        )
+        for noted in (False, True)
+    )
+    return quality.assign(findings=reason, notes=notes).rename(columns={"findings": "reason"})
+
+
+def reasons_set_aside(quality: Quality) -> dict[str, str]:
+    """Say why each recording that is set aside is."""
+    return {
+        name: sentences((finding for finding in findings if finding.severity is Severity.EXCLUSION), WORDING)
+        for name, findings in set_aside(quality).items()
+    }
+
+
+def why_stopped(study: str, quality: Quality) -> str | None:
+    """Say what keeps a study from being analysed, if anything does."""
+    if (finding := stopping(quality)) is None:
+        return None
+    reasons = reasons_set_aside(quality) if finding.kind is OfStudy.NOTHING_USABLE else {}
+    named = [f"{name}: {reason}" for name, reason in list(reasons.items())[:MOST_NAMED]]
+    rest = [f"And {len(reasons) - MOST_NAMED} more."] if len(reasons) > MOST_NAMED else []
+    return " ".join([f"{study}: {sentence(finding, WORDING)}", *named, *rest])
+
+
+def check_lines(quality: Quality) -> Iterator[str]:
+    """Give a line for each recording, and one for each finding but those of single wells."""
+    aside = set_aside(quality)
+    for name, rows in quality.groupby("recording", sort=False):
+        animals, first = rows["status"][rows["fish"].notna()], rows.iloc[0]
+        status = "set aside" if name in aside else "ok" if (rows["status"] == "ok").all() else "kept, flagged"
+        if animals.empty:
+            yield f"{name}: {status}"
+        elif "well" in rows:
+            yield f"{name}: {status} (wells {', '.join(f'{one} {n}' for one, n in animals.value_counts().items())})"
+        else:
+            yield f"{name}: {status} ({len(animals)} fish, {first.duration:.0f} s at {first.fps:.4g} fps)"
+        found = (f for own in rows["findings"] for f in own if not isinstance(f.kind, OfWell | OfReading))
+        yield from dict.fromkeys(f"    {sentence(finding, WORDING)}" for finding in found)
