@@ -29,7 +29,8 @@ from finsilico.models.simulate import Trial, simulate
 from finsilico.power.sample_size import textbook_size
 from finsilico.stats.contrasts import dunnett_p
 from finsilico.tables import write_table
-from finsilico.virtual.engine import Source, run_scenarios
+from finsilico.virtual.engine import run_scenarios
+from finsilico.virtual.pilot import Source
 from finsilico.virtual.pilot import Pilot
 
 RADIUS, DURATION, FPS = 15.0, 60.0, 10.0
@@ -100,8 +101,8 @@ def true_power(arms, size, rng):
 
 def one_pilot(tracks, truth, folder, effort, rng):
     source = calibrated(tracks, folder, effort)
-    outcome = run_scenarios({0: Swept(choices={}, scenario=PLAN)}, source, 1)
-    sizes = outcome.sample_size.iloc[0][["tanks_per_arm", "plug_in"]].fillna(LARGEST)
+    results = run_scenarios({0: Swept(choices={}, scenario=PLAN)}, source, 1)
+    sizes = results.sample_size.iloc[0][["tanks_per_arm", "plug_in"]].fillna(LARGEST)
     recorded = pd.read_parquet(source.recorded).query("metric == 'speed'")["value"]  # of the very pilot that was fitted
     upper_sd = recorded.std(ddof=1) * np.sqrt((FISH - 1) / stats.chi2.ppf(0.2, FISH - 1))
     sizes["textbook"] = textbook_size((1 - SLOWER) * recorded.mean() / upper_sd, ALPHA, TARGET)

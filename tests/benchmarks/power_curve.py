@@ -11,7 +11,8 @@ import numpy as np
 
 from finsilico.config.experiment import POPULATIONS, Swept
 from finsilico.config.scenario import Scenario
-from finsilico.virtual.engine import Source, run_scenarios
+from finsilico.virtual.engine import run_scenarios
+from finsilico.virtual.pilot import Source
 from finsilico.virtual.pilot import Pilot
 
 SEEDS = 6

@@ -11,8 +11,8 @@ from finsilico.core.shipped import ROOT
 from finsilico.errors import InputError
 from finsilico.io.study import load_study
 from finsilico.power.larvae import LarvalPilot, plan_larvae
-from finsilico.power.larval_experiment import larval_scenarios
-from finsilico.power.wells import WellArm, WellResampler, contrast
+from finsilico.power.experiment import larval_scenarios
+from finsilico.power.recorded import WellArm, WellResampler, contrast
 from finsilico.virtual.larvae import Strain
 
 EXAMPLE = ROOT / "config" / "studies" / "example-larvae.yaml"

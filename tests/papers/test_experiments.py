@@ -11,7 +11,8 @@ from finsilico.core.shipped import ROOT
 from finsilico.core.tracks import Scene
 from finsilico.papers import tank_sweep
 from finsilico.papers.validation import validate
-from finsilico.virtual.engine import Source, run_scenarios
+from finsilico.virtual.engine import run_scenarios
+from finsilico.virtual.pilot import Source
 from finsilico.virtual.pilot import Pilot
 from tests.virtual.pilots import fish, recorded, run, varied, write_pilot
 
@@ -31,8 +32,8 @@ def test_the_literature_regression_gives_the_papers_f_and_agrees_with_scipy():
 
 @pytest.mark.slow
 def test_speed_rises_with_surface_area_for_each_of_five_seeds_under_both_readings():
-    outcome = run_scenarios(shipped("tank-sweep"), TABLE, 1)
-    fits = tank_sweep.regressions(tank_sweep.tank_means(tank_sweep.speeds_of(outcome.trials, outcome.arms)))
+    results = run_scenarios(shipped("tank-sweep"), TABLE, 1)
+    fits = tank_sweep.regressions(tank_sweep.tank_means(tank_sweep.speeds_of(results.trials, results.arms)))
     fits = fits.query("data == 'simulated' and predictor == 'surface'")
     assert len(fits) == 10
     assert (fits["df_residual"] == 58).all()
@@ -48,12 +49,12 @@ def test_no_fish_leaves_any_of_the_sixty_tanks():
 
 
 def test_fish_from_table_2_have_no_side_and_share_the_water_column_evenly():
-    outcome, _, table = validate(shipped("validation"), TABLE, 1)
+    results, _, table = validate(shipped("validation"), TABLE, 1)
     thirds = table[table["metric"].isin(["top_share", "bottom_share"])]
     assert thirds["virtual"].between(0.25, 0.4).all()
     assert table["p"].isna().all()
     assert table["note"].str.contains("no recorded fish").all()
-    for tracks in outcome.tracks.values():
+    for tracks in results.tracks.values():
         steps = np.diff(tracks.sampled().positions[:, 0], axis=1)
         headings = steps[..., 0] + 1j * steps[..., 1]
         leftward = (np.angle(headings[:, 1:] * headings[:, :-1].conj()) > 0).mean()
@@ -69,8 +70,8 @@ def test_validation_finds_fish_that_are_too_fast_and_gives_the_difference_with_i
     scene = Scene(arena=Box(size=(30, 20, 15)))
     fast = [fish(scene, cruise_speed=10 + at / 2) for at in range(6)]
     source = write_pilot(tmp_path, varied(6, 0.1, scene), scene, fitted=lambda _: fast)
-    outcome, _, table = validate({0: Swept(choices={}, scenario=Scenario(measures=["speed"]))}, source, 1)
-    (row,), virtual = table.itertuples(), outcome.trials["value"]
+    results, _, table = validate({0: Swept(choices={}, scenario=Scenario(measures=["speed"]))}, source, 1)
+    (row,), virtual = table.itertuples(), results.trials["value"]
     assert (row.statistic, row.p) == pytest.approx(tuple(stats.kruskal(virtual, recorded(source))))
     assert 0 < row.low < row.difference == pytest.approx(virtual.mean() - recorded(source).mean())
 
@@ -78,12 +79,12 @@ def test_validation_finds_fish_that_are_too_fast_and_gives_the_difference_with_i
 @pytest.mark.slow
 def test_the_dose_sweep_runs_on_either_method_and_refined_fish_keep_the_drugs_effect():
     source = Source(Pilot(name="caffeine", origin="example"), POPULATIONS / "caffeine.parquet")
-    outcome = run_scenarios(shipped("dose-sweep", keep_tracks=0, measures=["freezing_share"]), source, 1)
-    assert set(zip(outcome.arms["method"], outcome.arms["draw"], strict=True)) == {
+    results = run_scenarios(shipped("dose-sweep", keep_tracks=0, measures=["freezing_share"]), source, 1)
+    assert set(zip(results.arms["method"], results.arms["draw"], strict=True)) == {
         ("published", "gains"),
         ("refined", "fish"),
     }
-    treated = outcome.trials.query("subjects == 'treated' and scenario == 'method=refined'").groupby("arm")["value"]
+    treated = results.trials.query("subjects == 'treated' and scenario == 'method=refined'").groupby("arm")["value"]
     assert treated.size().to_dict() == dict.fromkeys(["0", "25", "50", "70"], 10)
     assert treated.mean()["0"] < 0.25 < 0.6 < treated.mean()["25"]
 
@@ -91,8 +92,8 @@ def test_the_dose_sweep_runs_on_either_method_and_refined_fish_keep_the_drugs_ef
 def test_the_tank_sweep_runs_on_either_method():
     source = Source(Pilot(name="two-view", origin="example"), POPULATIONS / "two-view.parquet")
     small = shipped("tank-sweep-refined", arena={"aspect_ratio": 1, "depth": 20}, duration=30, repeats=1)
-    outcome = run_scenarios(small, source, 1)
-    fits = tank_sweep.regressions(tank_sweep.tank_means(tank_sweep.speeds_of(outcome.trials, outcome.arms)))
+    results = run_scenarios(small, source, 1)
+    fits = tank_sweep.regressions(tank_sweep.tank_means(tank_sweep.speeds_of(results.trials, results.arms)))
     assert set(fits.dropna(subset="p")["reading"].dropna()) == {"normalised", "refined"}
 
 

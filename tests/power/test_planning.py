@@ -74,15 +74,15 @@ def test_a_pilot_that_is_alike_by_chance_is_not_believed(tmp_path):
     table = pd.read_parquet(source.recorded)
     table.loc[table["metric"] == "speed", "value"] = [7.0, 7.01]
     table.to_parquet(source.recorded)
-    outcome = plan(source)
-    trial_noise = outcome.trials.query("arm == 'control'")["value"].std()
-    assert outcome.sample_size["sd"][0] == pytest.approx(trial_noise, rel=0.25)
-    assert "steady pilot" in set(outcome.notes["kind"])
+    results = plan(source)
+    trial_noise = results.trials.query("arm == 'control'")["value"].std()
+    assert results.sample_size["sd"][0] == pytest.approx(trial_noise, rel=0.25)
+    assert "steady pilot" in set(results.notes["kind"])
 
 
 def test_shorter_trials_need_more_fish_and_longer_ones_cannot_average_traits_away(pilot, planned):
     short, long = (plan(pilot, duration=duration) for duration in (8, 240))
-    sds = [outcome.sample_size["sd"][0] for outcome in (short, planned, long)]
+    sds = [results.sample_size["sd"][0] for results in (short, planned, long)]
     assert sds[0] > sds[1] > sds[2] > sds[1] * np.sqrt(30 / 240) * 1.3
     assert "never seen" in " ".join(long.notes["note"])
 
@@ -114,10 +114,10 @@ def test_a_change_of_the_time_in_a_named_zone_draws_fish_there(pilot):
 
 
 def test_a_change_of_speed_is_the_same_change_of_distance_and_no_prediction(pilot):
-    outcome = plan(pilot, measure="distance")
-    (row,) = outcome.sample_size.itertuples()
+    results = plan(pilot, measure="distance")
+    (row,) = results.sample_size.itertuples()
     assert row.effect == pytest.approx(-0.2 * recorded(pilot, "distance").mean())
-    assert "other measure" not in set(outcome.notes["kind"])
+    assert "other measure" not in set(results.notes["kind"])
 
 
 def test_the_summary_leads_with_the_size_and_says_what_an_unreachable_effect_leaves(pilot, planned):
@@ -156,8 +156,8 @@ def test_without_an_effect_no_test_rejects_above_its_rate_in_groups(tmp_path, me
 
 
 def test_the_ethics_paragraph_states_the_headline_and_its_assumptions(pilot):
-    outcome = plan(pilot, exclusions="10%", duration=60)
-    (row,), paragraph = outcome.sample_size.itertuples(), outcome.ethics["paragraph"][0]
+    results = plan(pilot, exclusions="10%", duration=60)
+    (row,), paragraph = results.sample_size.itertuples(), results.ethics["paragraph"][0]
     assert f"We will use {row.animals_with_exclusions} zebrafish" in paragraph
     assert row.animals_with_exclusions >= row.animals / 0.9
     assert all(words in paragraph for words in ("6 tanks of our own pilot", "We assume", "the pilot's lasted 30 s"))
@@ -166,19 +166,19 @@ def test_the_ethics_paragraph_states_the_headline_and_its_assumptions(pilot):
 @pytest.mark.slow
 @pytest.mark.parametrize("origin", ["example", "simulated", "kept"])
 def test_there_is_no_ethics_paragraph_without_the_users_own_pilot(pilot, origin):
-    outcome = plan(replace(pilot, pilot=Pilot(name="other", origin=origin), recorded=None))
-    assert outcome.sample_size["tanks_per_arm"].notna().all()
-    assert outcome.ethics["paragraph"][0] == ""
-    assert "population" in set(outcome.notes["kind"])
+    results = plan(replace(pilot, pilot=Pilot(name="other", origin=origin), recorded=None))
+    assert results.sample_size["tanks_per_arm"].notna().all()
+    assert results.ethics["paragraph"][0] == ""
+    assert "population" in set(results.notes["kind"])
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("settings", [{"arena": WIDER}, {"arms": {"small": {}, "large": {"arena": WIDER}}}])
 def test_there_is_no_ethics_paragraph_from_a_predicted_effect_of_tank_size(pilot, settings):
-    outcome = plan(pilot, "20% more thigmotaxis", "thigmotaxis", **settings)
-    assert outcome.ethics["paragraph"][0] == ""
-    assert "predicted effect of the tank" in outcome.ethics["refusal"][0]
-    assert "tank" in set(outcome.notes["kind"])
+    results = plan(pilot, "20% more thigmotaxis", "thigmotaxis", **settings)
+    assert results.ethics["paragraph"][0] == ""
+    assert "predicted effect of the tank" in results.ethics["refusal"][0]
+    assert "tank" in set(results.notes["kind"])
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from statsmodels.stats.power import TTestIndPower
 from finsilico.config.scenario import PowerSettings
 from finsilico.models.seeds import stream
 from finsilico.power.effects import ArmValues, ScaledEffect
-from finsilico.power.pilot_sample import PilotSample
+from finsilico.virtual.pilot_sample import PilotSample
 from finsilico.power.resampling import Pool, Resampler, with_difference
 from finsilico.power.sample_size import Contrast, PowerAnalysis, detectable_effects, sample_sizes, textbook_size
 from finsilico.stats.compare import compare_levels
@@ -64,22 +64,22 @@ def test_moving_a_pool_for_a_rank_test_keeps_its_ties_and_its_censoring():
 
 
 def test_a_pilots_plausible_sd_has_chi_squared_limits_and_wider_ones_if_values_are_skewed():
-    evidence, rng = PilotSample({CELL: np.array([4.0, 5, 6, 7, 8, 9])}), np.random.default_rng(0)
-    ratios = evidence.plausible(rng).sd / evidence.observed.sd
+    sample, rng = PilotSample({CELL: np.array([4.0, 5, 6, 7, 8, 9])}), np.random.default_rng(0)
+    ratios = sample.plausible(rng).sd / sample.observed.sd
     expected = np.sqrt(5 / stats.chi2.ppf([0.975, 0.2, 0.025], 5))
     assert np.quantile(ratios, [0.025, 0.8, 0.975]) == pytest.approx(expected, rel=0.03)
-    assert np.quantile(evidence.plausible(rng, np.exp(DEVIATES)).sd / evidence.observed.sd, 0.8) > 1.3 * expected[1]
+    assert np.quantile(sample.plausible(rng, np.exp(DEVIATES)).sd / sample.observed.sd, 0.8) > 1.3 * expected[1]
 
 
 @pytest.mark.parametrize("truth", [10 + 2 * DEVIATES, np.exp(0.8 * DEVIATES)], ids=["normal", "skewed"])
 def test_the_true_effect_reaches_the_assured_one_as_often_as_promised(truth, monkeypatch):
-    monkeypatch.setattr("finsilico.power.pilot_sample.DRAWS", 500)
+    monkeypatch.setattr("finsilico.virtual.pilot_sample.DRAWS", 500)
     rng, sides = (
         np.random.default_rng(0),
         [ArmValues(CONTROL, truth, truth, truth.mean() * share) for share in (1, 1.2)],
     )
     pilots = (ScaledEffect(*sides, PilotSample({CELL: rng.choice(truth, 6)})) for _ in range(400))
-    contrasts = [anchor.contrast("", "", 0.8, rng) for anchor in pilots]
+    contrasts = [scaled.contrast("", "", 0.8, rng) for scaled in pilots]
     true_effect = 0.2 * truth.mean() / truth.std()
     assert 0.75 < np.mean([one.assured <= true_effect for one in contrasts]) < 0.88
     assert np.mean([one.plug_in <= true_effect for one in contrasts]) < 0.55
@@ -96,7 +96,7 @@ def test_a_calibrated_effect_that_could_be_chance_is_assured_of_nothing():
     assert found.assured == 0
 
 
-def question(effect, assured, allocations=(1, 1), kept=1.0, sizes=(20, 100)):
+def analysis(effect, assured, allocations=(1, 1), kept=1.0, sizes=(20, 100)):
     contrasts = [Contrast("drug", "", effect, assured, effect, 10, 2, 3)] * (len(allocations) - 1)
     settings = PowerSettings(measure="speed", sizes=sizes)
     return PowerAnalysis(
@@ -105,7 +105,7 @@ def question(effect, assured, allocations=(1, 1), kept=1.0, sizes=(20, 100)):
 
 
 def test_sizes_count_unequal_arms_exclusions_and_tank_mates():
-    (row,) = sample_sizes(question(1.0, 0.7, (2, 1), kept=0.9)).itertuples()
+    (row,) = sample_sizes(analysis(1.0, 0.7, (2, 1), kept=0.9)).itertuples()
     assert abs(row.tanks_per_arm - textbook_size(0.7, 0.05, 0.8, 2)) <= 2
     assert abs(row.plug_in - row.textbook) <= 1
     assert (row.tanks, row.animals) == (3 * row.tanks_per_arm, 15 * row.tanks_per_arm)
@@ -113,13 +113,13 @@ def test_sizes_count_unequal_arms_exclusions_and_tank_mates():
 
 
 def test_more_arms_need_more_tanks_and_a_tiny_effect_needs_more_than_the_largest_size():
-    two, four = (sample_sizes(question(1.0, 0.1, [1] * arms, sizes=[40])) for arms in (2, 4))
+    two, four = (sample_sizes(analysis(1.0, 0.1, [1] * arms, sizes=[40])) for arms in (2, 4))
     assert two["plug_in"][0] + 3 <= four["plug_in"].min()
     assert two["tanks_per_arm"].isna().all()
 
 
 def test_the_smallest_detectable_effect_agrees_with_statsmodels():
-    table = detectable_effects(question(-1.0, -0.7))
+    table = detectable_effects(analysis(-1.0, -0.7))
     expected = np.array([TTestIndPower().solve_power(nobs1=size, alpha=0.05, power=0.8) for size in (20, 100)])
     assert table["plug_in"].to_numpy() == pytest.approx(-2 * expected, rel=0.05)
     assert table["percent"].to_numpy() == pytest.approx(-30 * expected, rel=0.05)
@@ -137,7 +137,7 @@ def test_a_steady_dose_does_not_make_a_small_control_look_steady():
 def test_virtual_fish_that_are_too_skewed_do_not_make_a_fall_easier_for_a_rank_test():
     virtual, real = np.exp(DEVIATES), np.array([4.0, 7, 9, 11, 13, 16])
     sides = [ArmValues(CONTROL, virtual, virtual, virtual.mean() * share) for share in (1, 0.5)]
-    anchor = ScaledEffect(*sides, PilotSample({CELL: real}))
-    effect = anchor.contrast("", "", 0.8, np.random.default_rng(0)).plug_in
-    assert effect * anchor.unit("rank") == pytest.approx(-0.5 * virtual.mean())
-    assert anchor.unit("mean") == pytest.approx(virtual.std())
+    scaled = ScaledEffect(*sides, PilotSample({CELL: real}))
+    effect = scaled.contrast("", "", 0.8, np.random.default_rng(0)).plug_in
+    assert effect * scaled.unit("rank") == pytest.approx(-0.5 * virtual.mean())
+    assert scaled.unit("mean") == pytest.approx(virtual.std())

@@ -14,7 +14,8 @@ from finsilico.models.parameters import PARAMETERS, school
 from finsilico.models.seeds import tank_keys
 from finsilico.models.simulate import Trial, simulate
 from finsilico.tables import write_table
-from finsilico.virtual.engine import Source, run_scenarios
+from finsilico.virtual.engine import run_scenarios
+from finsilico.virtual.pilot import Source
 from finsilico.virtual.pilot import Pilot
 
 ALONE = Scene(arena=Circle(diameter=30))

@@ -6,7 +6,8 @@ from finsilico.config.experiment import Swept
 from finsilico.config.scenario import Scenario
 from finsilico.errors import InputError
 from finsilico.measures.scores import by_tank, score
-from finsilico.virtual.engine import Source, attempt_scenarios, run_scenarios
+from finsilico.virtual.engine import attempt_scenarios, run_scenarios
+from finsilico.virtual.pilot import Source
 from finsilico.virtual.pilot import Pilot
 from finsilico.virtual.results import read_blocks, write_block
 from tests.virtual.pilots import FROM_THE_SIDE, SHOAL, fish, run, varied, write_pilot
@@ -33,11 +34,11 @@ def test_results_depend_on_the_seed_but_not_on_threads_or_blocks(pilot, tmp_path
 
 
 def test_saved_tracks_are_those_of_the_measured_tanks(pilot):
-    outcome = run(pilot, tanks=5, keep_tracks=2, measures=["speed"])
-    (tracks,) = outcome.tracks.values()
+    results = run(pilot, tanks=5, keep_tracks=2, measures=["speed"])
+    (tracks,) = results.tracks.values()
     assert (tracks.simulated, tracks.fps, len(tracks.positions)) == (True, 25, 2)
     assert by_tank(score(tracks, names=["speed"]))["value"].to_numpy() == pytest.approx(
-        outcome.trials["value"][:2], rel=1e-3
+        results.trials["value"][:2], rel=1e-3
     )
 
 
@@ -51,8 +52,8 @@ def test_each_kind_of_extrapolation_is_named(pilot):
 
 def test_a_stimulus_draws_or_repels_from_its_onset(pilot):
     arms = {str(pull): {"stimulus": {"place": [15, 0], "pull": pull, "onset": 20}} for pull in (4, -4)}
-    outcome = run(pilot, arms=arms, duration=40, tanks=60, keep_tracks=60, fps=5)
-    drawn, repelled = (tracks.positions[:, 0, :, 0] for tracks in outcome.tracks.values())
+    results = run(pilot, arms=arms, duration=40, tanks=60, keep_tracks=60, fps=5)
+    drawn, repelled = (tracks.positions[:, 0, :, 0] for tracks in results.tracks.values())
     assert abs(drawn[:, :100].mean()) < 2
     assert drawn[:, 150:].mean() > 5 > -5 > repelled[:, 150:].mean()
 
@@ -93,16 +94,16 @@ def test_a_file_that_holds_no_parameters_is_refused(pilot, tmp_path):
 
 
 def test_an_unasked_experiment_that_cannot_run_gives_its_reason_and_no_number(pilot):
-    outcome = attempt_scenarios({0: Swept(choices={}, scenario=Scenario(method="published"))}, pilot, 1)
-    assert outcome.trials.empty
-    assert "no complete published fit" in outcome.refusal
+    results = attempt_scenarios({0: Swept(choices={}, scenario=Scenario(method="published"))}, pilot, 1)
+    assert results.trials.empty
+    assert "no complete published fit" in results.refusal
 
 
 def test_groups_of_another_size_keep_their_treated_fish_and_stay_together(tmp_path):
     source = write_pilot(tmp_path, varied(3, scene=SHOAL), SHOAL)
-    outcome = run(source, group_size=6, treated=2, keep_tracks=1, measures=["mean_distance"])
-    assert next(iter(outcome.tracks.values())).scene.treated == ("1", "2")
-    assert np.all(outcome.trials["value"] < 15), "fish that ignored each other would be 20 cm apart"
+    results = run(source, group_size=6, treated=2, keep_tracks=1, measures=["mean_distance"])
+    assert next(iter(results.tracks.values())).scene.treated == ("1", "2")
+    assert np.all(results.trials["value"] < 15), "fish that ignored each other would be 20 cm apart"
 
 
 def test_one_fish_that_froze_does_not_make_all_virtual_fish_freeze(tmp_path):

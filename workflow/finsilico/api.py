@@ -86,11 +86,11 @@ def simulate(fish: Fit | str | Path, *, change: Any = None, seed: int = 1, **set
     """
     scenario = validated(Scenario, settings | {"arms": {"all": {"change": change}}}, "simulate")
     population = _population(fish, scenario.method).alike(scenario.group_size)
-    facility = TankSimulator(population, scenario.measuring(MeasureSettings()), seed)
-    (arm,) = arms_of(facility, scenario, "api")
+    simulator = TankSimulator(population, scenario.measuring(MeasureSettings()), seed)
+    (arm,) = arms_of(simulator, scenario, "api")
     for note in arm_notes(arm, population):
         warnings.warn(note.text, stacklevel=2)
-    return facility.tracks(arm.cohort, arm.batch, arm.batch.tanks * arm.batch.repeats, scenario.fps)
+    return simulator.tracks(arm.stocking, arm.batch, arm.batch.tanks * arm.batch.repeats, scenario.fps)
 
 
 def measure(tracks: Tracks, names: list[str] | None = None, *, bins: bool = False, **settings: Any) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Self, get_origin, get_type_hints
@@ -42,6 +43,12 @@ class Provenance(Metadata):
     seed: int | None = None
     inputs: dict[str, str] = {}
     version: str = __version__
+
+
+class Simulated(Metadata):
+    """Whether no real animal is behind a table."""
+
+    simulated: bool = False
 
 
 current_provenance: ContextVar[Provenance | None] = ContextVar("provenance", default=None)
@@ -97,6 +104,43 @@ class Table(pd.DataFrame):
         return cls.of(table)
 
 
+@dataclass(frozen=True)
+class Tables:
+    """The base of a dataclass of declared tables that are made together, and kept in one folder."""
+
+    @classmethod
+    def _kinds(cls) -> dict[str, Any]:
+        kinds = {field.name: field.type for field in fields(cls)}
+        return {name: kind for name, kind in kinds.items() if isinstance(kind, type) and issubclass(kind, Table)}
+
+    @classmethod
+    def of(cls, **rows: Any) -> Self:
+        """Make each table from its rows. One that is not named is empty."""
+        return cls(**{name: kind.of(rows.get(name, ())) for name, kind in cls._kinds().items()})
+
+    @classmethod
+    def joined(cls, parts: Iterable[Self]) -> Self:
+        """Stack each table of several such sets."""
+        each = list(parts)
+        return cls(**{name: kind.joined(getattr(one, name) for one in each) for name, kind in cls._kinds().items()})
+
+    @classmethod
+    def read(cls, *folders: Path) -> Self:
+        """Read what `write` wrote, into one folder or several."""
+        kinds = cls._kinds().items()
+        return cls(**{name: kind.joined(kind.read(at / f"{name}.parquet") for at in folders) for name, kind in kinds})
+
+    def write(self, folder: Path) -> None:
+        """Write each table into a folder."""
+        for name in self._kinds():
+            write_table(getattr(self, name), folder / f"{name}.parquet")
+
+    def where(self, column: str, value: object) -> Self:
+        """Return each table's rows that have this value in this column."""
+        tables = {name: getattr(self, name) for name in self._kinds()}
+        return replace(self, **{name: table[table[column] == value] for name, table in tables.items()})
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[Path]:
     """Give a temporary path that takes the name `path` only once the block has finished."""
@@ -109,13 +153,13 @@ def writing(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
-def write_table(table: pd.DataFrame, path: Path, *metadata: Metadata, **notes: Any) -> None:
+def write_table(table: pd.DataFrame, path: Path, *metadata: Metadata) -> None:
     """Write `table` with the running job's provenance and any `metadata`."""
     typed = [name for name in table if len(table) and isinstance(table[name].iloc[0], tuple)]
     table = table.assign(**{name: [to_json(cell).decode() for cell in table[name]] for name in typed})
     arrow = pa.Table.from_pandas(table, preserve_index=False)
     parts = (current_provenance.get() or Provenance(), *metadata)
-    record = {key: value for part in parts for key, value in part.model_dump(mode="json").items()} | notes
+    record = {key: value for part in parts for key, value in part.model_dump(mode="json").items()}
     arrow = arrow.replace_schema_metadata({**arrow.schema.metadata, METADATA_KEY: json.dumps(record)})
     with writing(path) as partial:
         pq.write_table(arrow, partial)
@@ -131,12 +175,3 @@ def read_notes(path: Path) -> dict[str, Any]:
     return json.loads((pq.read_schema(path).metadata or {}).get(METADATA_KEY, "{}"))
 
 
-def typed_table(rows: Any, columns: Mapping[str, str]) -> pd.DataFrame:
-    """Make a table with exactly these columns and dtypes, even when it has no rows."""
-    return pd.DataFrame(rows, columns=list(columns)).astype(dict(columns))
-
-
-class Simulated(Metadata):
-    """Whether no real animal is behind a table."""
-
-    simulated: bool = False

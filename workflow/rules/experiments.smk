@@ -1,6 +1,6 @@
 # Experiments on virtual fish: sweeps, sample sizes, and the experiments of the two papers.
 
-from finsilico.power.larval_experiment import larval_scenarios
+from finsilico.power.experiment import larval_scenarios
 
 KINDS = {
     kind: [name for name, scheduled in SCHEDULED.items() if scheduled.experiment.kind == kind]

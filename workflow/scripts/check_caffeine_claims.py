@@ -9,7 +9,7 @@ from finsilico.papers.replications import of_models
 from finsilico.papers.verdicts import judge, read_claims
 from finsilico.pipeline.jobs import run
 from finsilico.tables import read_table, write_table
-from finsilico.virtual.engine import Source
+from finsilico.virtual.pilot import Source
 from finsilico.virtual.pilot import Pilot
 
 

@@ -21,11 +21,11 @@ def main(
     exclusions: Path,
     **tables: Path,
 ) -> None:
-    plan, excluded = design_of(sheet, comparing), exclusions_of(published, calibration, copies(Quality.read(quality)))
-    values = trial_values(*gather(published, [], sheet, simulated=False), excluded, plan)
+    design, excluded = design_of(sheet, comparing), exclusions_of(published, calibration, copies(Quality.read(quality)))
+    values = trial_values(*gather(published, [], sheet, simulated=False), excluded, design)
     write_table(excluded, exclusions)
-    for name, table in parameter_statistics(values, plan, comparing.alpha)._asdict().items():
-        write_table(table, tables[name], factor=plan.factor)
+    for name, table in parameter_statistics(values, design, comparing.alpha)._asdict().items():
+        write_table(table, tables[name], factor=design.factor)
 
 
 if __name__ == "__main__":

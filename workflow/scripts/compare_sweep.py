@@ -24,9 +24,9 @@ def main(
     tukey: Path,
     figures: Path,
 ) -> None:
-    plan, virtual, simulated = design_of(sheet, settings), read_table(sweep), read_notes(tanks)["simulated"]
-    factor, levels = next(iter(plan.levels.items()), ("", ()))
-    trials = social_trials(read_table(tanks), virtual, plan)
+    design, virtual, simulated = design_of(sheet, settings), read_table(sweep), read_notes(tanks)["simulated"]
+    factor, levels = next(iter(design.levels.items()), ("", ()))
+    trials = social_trials(read_table(tanks), virtual, design)
     pairs = sweep_tukey(trials, levels, settings.alpha)
     write_table(sweep_anova(trials, factor), anova, simulated=simulated)
     write_table(pairs, tukey, simulated=simulated)

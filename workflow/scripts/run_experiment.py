@@ -3,7 +3,8 @@ from pathlib import Path
 from finsilico.config.experiment import Swept
 from finsilico.errors import InputError
 from finsilico.pipeline.jobs import run
-from finsilico.virtual.engine import Source, run_scenarios
+from finsilico.virtual.engine import run_scenarios
+from finsilico.virtual.pilot import Source
 from finsilico.virtual.pilot import Pilot
 from finsilico.virtual.results import write_block
 

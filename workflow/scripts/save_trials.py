@@ -7,11 +7,11 @@ from finsilico.virtual.results import read_blocks
 
 
 def main(blocks: list[Path], tracks: Path) -> None:
-    outcome = read_blocks(blocks)
-    for name, trials in outcome.tracks.items():
+    results = read_blocks(blocks)
+    for name, trials in results.tracks.items():
         write_trials(trials, tracks, name)
         (tracks / f"{name}.gif").write_bytes(animation(trials))
-    write_index(outcome.arms, tracks / "index.csv")
+    write_index(results.arms, tracks / "index.csv")
 
 
 if __name__ == "__main__":

@@ -12,11 +12,11 @@ from finsilico.virtual.results import read_blocks
 
 @styled()
 def main(blocks: list[Path], style: FigureSettings, figures: Path, answer: Path | None = None, **tables: Path) -> None:
-    outcome = read_blocks(blocks)
-    outcome.write(**tables)
-    save([*(power_plots(outcome) if answer else ()), arms_plot(outcome)], figures, style, simulated=True)
+    results = read_blocks(blocks)
+    results.write(**tables)
+    save([*(power_plots(results) if answer else ()), arms_plot(results)], figures, style, simulated=True)
     if answer:
-        text = summary(outcome)
+        text = summary(results)
         with writing(answer) as partial:
             partial.write_text(text + "\n", encoding="utf-8")
         print(f"\n{text}\n")

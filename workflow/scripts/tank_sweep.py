@@ -13,9 +13,9 @@ from finsilico.virtual.results import read_blocks
 def main(
     blocks: list[Path], style: FigureSettings, speeds: Path, regressions: Path, figures: Path, **tables: Path
 ) -> None:
-    outcome = read_blocks(blocks)
-    outcome.write(**tables)
-    every_repeat = tank_sweep.speeds_of(outcome.trials, outcome.arms)
+    results = read_blocks(blocks)
+    results.write(**tables)
+    every_repeat = tank_sweep.speeds_of(results.trials, results.arms)
     means = tank_sweep.tank_means(every_repeat)
     fits = tank_sweep.regressions(means)
     first, first_means, first_fits = (table[table["repeat"] == 0] for table in (every_repeat, means, fits))

@@ -9,7 +9,7 @@ from finsilico.pipeline.jobs import run
 from finsilico.report.figures.style import save, styled
 from finsilico.report.figures.validation import validation_plots
 from finsilico.tables import write_table
-from finsilico.virtual.engine import Source
+from finsilico.virtual.pilot import Source
 from finsilico.virtual.pilot import Pilot
 
 
@@ -18,13 +18,13 @@ def main(
     scenarios: dict[int, Swept], pilot: Pilot, seed: int, style: FigureSettings, optional: bool,
     tracks: list[Path], trials: Path, arms: Path, notes: Path, comparison: Path, figures: Path, **files: Path,
 ) -> None:  # fmt: skip
-    outcome, recorded, table = validate(scenarios, Source(pilot, **files), seed)
-    if outcome.refusal and not optional:
-        raise InputError(outcome.refusal)
-    outcome.write(trials=trials, arms=arms, notes=notes)
-    write_table(table, comparison, refusal=outcome.refusal)
+    results, recorded, table = validate(scenarios, Source(pilot, **files), seed)
+    if results.refusal and not optional:
+        raise InputError(results.refusal)
+    results.write(trials=trials, arms=arms, notes=notes)
+    write_table(table, comparison, refusal=results.refusal)
     recordings = {path.stem: one for path in tracks if (one := read_tracks(path))}
-    plots = () if outcome.refusal else validation_plots(outcome, recorded, recordings)
+    plots = () if results.refusal else validation_plots(results, recorded, recordings)
     save(plots, figures, style, simulated=pilot.origin == "simulated" or not recordings)
 
 

@@ -15,7 +15,8 @@ from finsilico.io.checksums import matches
 from finsilico.papers.dose_sweep import DATA_TYPE, social_trials, sweep_anova, sweep_tukey
 from finsilico.papers.public import public_checksums, public_trials
 from finsilico.papers.verdicts import ALPHA, Replication
-from finsilico.virtual.engine import Source, attempt_scenarios
+from finsilico.virtual.engine import attempt_scenarios
+from finsilico.virtual.pilot import Source
 
 SEEDS = 5
 
@@ -70,14 +71,14 @@ def _of_parameters(tables: CaffeineTables, factor: str, doses: dict[str, float])
     yield Replication("bounded trials", (reasons.str.contains("at a bound") & ~short).sum())
 
 
-def _of_sweeps(tables: CaffeineTables, plan: Design, doses: dict[str, float]) -> Iterator[Replication]:
-    factor = str(plan.factor)
+def _of_sweeps(tables: CaffeineTables, design: Design, doses: dict[str, float]) -> Iterator[Replication]:
+    factor = str(design.factor)
     for place, sweep in enumerate(tables.sweeps):
-        trials = social_trials(tables.tanks, sweep, plan)
+        trials = social_trials(tables.tanks, sweep, design)
         for metric, terms in sweep_anova(trials, factor).groupby("metric"):
             yield from _terms(str(metric), terms, factor)
         paired = trials[trials["metric"].isin(["polarization", "untreated_distance"])]  # Tukey's test is slow
-        for metric, pairs in sweep_tukey(paired, plan.levels[factor], ALPHA).groupby("metric"):
+        for metric, pairs in sweep_tukey(paired, design.levels[factor], ALPHA).groupby("metric"):
             yield _closest(f"{metric} sources any", pairs[pairs["among"] == "source"])
             for source in ("published",) if place else ("published", "recorded"):  # no seed moves the recorded ones
                 yield from _pairs(f"{metric} {source}", pairs[pairs["within"] == source], doses)
@@ -96,7 +97,7 @@ def of_caffeine(study: SwimmingStudy, tables: CaffeineTables) -> list[Replicatio
     checksums = public_checksums(study)
     if not checksums or not all(matches(study.recordings[name].file, each) for name, each in checksums.items()):
         return []
-    plan = study.design
-    doses = amounts(plan.levels[str(plan.factor)]) or {}
-    found = [*_of_parameters(tables, str(plan.factor), doses), *_of_sweeps(tables, plan, doses)]
+    design = study.design
+    doses = amounts(design.levels[str(design.factor)]) or {}
+    found = [*_of_parameters(tables, str(design.factor), doses), *_of_sweeps(tables, design, doses)]
     return [replace(finding, partial=_shortfall(study), simulated=False) for finding in found]

@@ -17,9 +17,9 @@ CAVEAT = (
 )
 
 
-def social_trials(tanks: pd.DataFrame, sweep: pd.DataFrame, plan: Design) -> pd.DataFrame:
+def social_trials(tanks: pd.DataFrame, sweep: pd.DataFrame, design: Design) -> pd.DataFrame:
     """A row for each trial and social measure: `metric`, `source`, `level` and `value`."""
-    levels = {name: row.get(plan.factor or "") or None for name, row in plan.trials.items()}
+    levels = {name: row.get(design.factor or "") or None for name, row in design.trials.items()}
     parts = [tanks.assign(level=tanks["recording"].map(levels), source="recorded"), sweep]
     trials = pd.concat([part for part in parts if len(part)], ignore_index=True)
     trials = trials[trials["bin"].isna() & trials["metric"].isin(SOCIAL)].dropna(subset=["level", "value"])

@@ -36,14 +36,14 @@ def _subjects(scene: Scene, fish: str, parameter: str, any_mixed: bool) -> str:
     return ("T" if treated else "U") + ("T" if parameter.endswith("_to_treated") else "U") if any_mixed else EVERY
 
 
-def trial_values(estimates: pd.DataFrame, catalogue: Catalogue, exclusions: pd.DataFrame, plan: Design) -> pd.DataFrame:
+def trial_values(estimates: pd.DataFrame, catalogue: Catalogue, exclusions: pd.DataFrame, design: Design) -> pd.DataFrame:
     """The mean of each trial's published `estimates`; borrowed and unidentified ones do not count."""
     own = estimates[estimates["status"].isin(OWN) & (estimates["parameter"] != "turn_spread")]
     kept = own.merge(exclusions.loc[~exclusions["excluded"], ["recording", "fish"]])
     any_mixed, rows = any(entry.scene.is_mixed for entry in catalogue.recordings.values()), []
     for recording, fish, parameter, value in kept[["recording", "fish", "parameter", "estimate"]].to_numpy():
         scene = catalogue.recordings[recording].scene
-        level = plan.trials[recording][plan.factor] if plan.factor else EVERY
+        level = design.trials[recording][design.factor] if design.factor else EVERY
         subjects, environment = _subjects(scene, fish, parameter, any_mixed), ENVIRONMENTS[len(scene.fish) > 1]
         rows.append((parameter.removesuffix("_to_treated"), subjects, recording, level, environment, value, 1))
     trials = typed_table(rows, VALUE_COLUMNS).groupby([*KEYS, "recording", *CELL], as_index=False, sort=False)
@@ -60,13 +60,13 @@ def _summary(values: pd.DataFrame) -> pd.DataFrame:
     return summary.assign(**{key: [getattr(one, key) for one in declared] for key in ("symbol", "unit", "meaning")})
 
 
-def _anova(values: pd.DataFrame, plan: Design, factors: list[str]) -> pd.DataFrame:
-    names = {"level": plan.factor or "", "environment": "environment"}
-    if plan.factor in ("value", "environment") or "environment" in plan.blocks:
-        names = {"level": f"{plan.factor} (sheet)", "environment": "single or group"}
-    blocks = {block: [plan.trials[name][block] for name in values["recording"]] for block in plan.blocks}
+def _anova(values: pd.DataFrame, design: Design, factors: list[str]) -> pd.DataFrame:
+    names = {"level": design.factor or "", "environment": "environment"}
+    if design.factor in ("value", "environment") or "environment" in design.blocks:
+        names = {"level": f"{design.factor} (sheet)", "environment": "single or group"}
+    blocks = {block: [design.trials[name][block] for name in values["recording"]] for block in design.blocks}
     table = values[["value", *factors]].rename(columns=names).assign(**blocks)
-    return anova(table, [names[factor] for factor in factors], plan.blocks)
+    return anova(table, [names[factor] for factor in factors], design.blocks)
 
 
 def cell_name(level: str, environment: str) -> str:
@@ -80,19 +80,19 @@ def _tukey(values: pd.DataFrame, levels: tuple[str, ...], factors: list[str], al
     return tukey(cells, "cell", [cell_name(level, place) for place in ENVIRONMENTS for level in levels], alpha)
 
 
-def levels_of(plan: Design) -> tuple[str, ...]:
-    return plan.levels[plan.factor] if plan.factor else (EVERY,)
+def levels_of(design: Design) -> tuple[str, ...]:
+    return design.levels[design.factor] if design.factor else (EVERY,)
 
 
-def parameter_statistics(values: pd.DataFrame, plan: Design, alpha: float = 0.05) -> ParameterStatistics:
+def parameter_statistics(values: pd.DataFrame, design: Design, alpha: float = 0.05) -> ParameterStatistics:
     """By the main factor and, if there are both single fish and groups, by that too. Gains exist in groups alone."""
     tests, pairs = [], []
     tested = values[(values["subjects"] != "untreated") & (values["level"] != "")]
     for (parameter, subjects), trials in tested.groupby(KEYS, sort=False):
-        factors = ["level"] * bool(plan.factor) + ["environment"] * (trials["environment"].nunique() > 1)
+        factors = ["level"] * bool(design.factor) + ["environment"] * (trials["environment"].nunique() > 1)
         if factors:
-            tests.append(_anova(trials, plan, factors).assign(parameter=parameter, subjects=subjects))
-            pairs.append(_tukey(trials, levels_of(plan), factors, alpha).assign(parameter=parameter, subjects=subjects))
+            tests.append(_anova(trials, design, factors).assign(parameter=parameter, subjects=subjects))
+            pairs.append(_tukey(trials, levels_of(design), factors, alpha).assign(parameter=parameter, subjects=subjects))
 
     def stacked(tables: list[pd.DataFrame], kind: type[Table]) -> pd.DataFrame:
         return worded(

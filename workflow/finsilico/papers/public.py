@@ -23,10 +23,10 @@ def public_checksums(study: SwimmingStudy) -> dict[str, str]:
     files = {row.file.name for row in study.recordings.values()}
     if study.simulated or len(files) < len(study.recordings) or not files <= public_trials().keys():
         return {}
-    plan = study.design
-    doses, found = amounts(plan.levels.get(plan.factor or "", ())) or {}, {}
+    design = study.design
+    doses, found = amounts(design.levels.get(design.factor or "", ())) or {}, {}
     for name, row in study.recordings.items():
-        trial, dose = public_trials()[row.file.name], doses.get(plan.trials[name].get(plan.factor or "", ""))
+        trial, dose = public_trials()[row.file.name], doses.get(design.trials[name].get(design.factor or "", ""))
         if dose != float(trial.factors["dose"]) or row.treated != (trial.keys["treated"],):
             return {}
         found[name] = trial.keys["checksum"]

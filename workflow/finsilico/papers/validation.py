@@ -12,7 +12,8 @@ from finsilico.report.text.findings import sentences
 from finsilico.report.text.statistics import STATISTICS
 from finsilico.stats.compare import kruskal
 from finsilico.tables import read_table, typed_table
-from finsilico.virtual.engine import Source, attempt_scenarios
+from finsilico.virtual.engine import attempt_scenarios
+from finsilico.virtual.pilot import Source
 from finsilico.virtual.results import ExperimentResults
 from finsilico.virtual.tanks import values_of
 
@@ -28,8 +29,8 @@ NO_RECORDINGS = "There are no recorded fish to compare with."
 NOT_AGREEMENT = "Finding no difference is not agreement: the true difference may lie anywhere in the interval."
 
 
-def recordings_behind(outcome: ExperimentResults) -> list[str]:
-    return list(dict.fromkeys(name for names in outcome.arms["recordings"] for name in json.loads(names)))
+def recordings_behind(results: ExperimentResults) -> list[str]:
+    return list(dict.fromkeys(name for names in results.arms["recordings"] for name in json.loads(names)))
 
 
 def _against(virtual: pd.DataFrame, recorded: pd.DataFrame) -> dict[str, object]:
@@ -42,11 +43,11 @@ def _against(virtual: pd.DataFrame, recorded: pd.DataFrame) -> dict[str, object]
     return found | {"recorded": recorded["value"].mean(), "n_recorded": len(recorded), "note": note}
 
 
-def _rows(outcome: ExperimentResults, recorded: pd.DataFrame) -> Iterator[dict[str, object]]:
-    for arm in outcome.arms.itertuples():
-        trials = outcome.trials[(outcome.trials["scenario"] == arm.scenario) & (outcome.trials["arm"] == arm.arm)]
-        unlike = outcome.notes[
-            (outcome.notes["scenario"] == arm.scenario) & outcome.notes["kind"].isin(["tank", "duration"])
+def _rows(results: ExperimentResults, recorded: pd.DataFrame) -> Iterator[dict[str, object]]:
+    for arm in results.arms.itertuples():
+        trials = results.trials[(results.trials["scenario"] == arm.scenario) & (results.trials["arm"] == arm.arm)]
+        unlike = results.notes[
+            (results.notes["scenario"] == arm.scenario) & results.notes["kind"].isin(["tank", "duration"])
         ]
         for metric in trials["metric"].unique():
             virtual = values_of(trials, metric)
@@ -71,8 +72,8 @@ def validate(
         number: swept.model_copy(update={"scenario": swept.scenario.model_copy(update={"keep_tracks": FIGURE_TANKS})})
         for number, swept in scenarios.items()
     }
-    outcome = attempt_scenarios(filmed, source, seed)
-    if any(tracks.scene.dimensions != 3 for tracks in outcome.tracks.values()):
+    results = attempt_scenarios(filmed, source, seed)
+    if any(tracks.scene.dimensions != 3 for tracks in results.tracks.values()):
         raise InputError("`paper: validation` needs fish that swim in 3D.")
     recorded = read_table(source.recorded) if source.recorded else TrialValues.of()
-    return outcome, recorded, typed_table(list(_rows(outcome, recorded)), COLUMNS)
+    return results, recorded, typed_table(list(_rows(results, recorded)), COLUMNS)

@@ -1,5 +1,6 @@
 """The experiments that a run holds, those that its studies run by themselves included, checked and split into jobs."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from math import ceil
@@ -9,16 +10,20 @@ from typing import Any
 from finsilico.config.document import Problems
 from finsilico.config.experiment import POPULATIONS, Experiment, Swept, load_experiment
 from finsilico.config.levels import amounts, find_factor, weighted_levels
-from finsilico.config.scenario import Scenario
-from finsilico.config.study import SwimmingStudy
+from finsilico.config.scenario import PowerSettings, Scenario
+from finsilico.config.study import LarvalStudy, Study, SwimmingStudy
 from finsilico.core.shipped import ROOT
 from finsilico.errors import InputError
+from finsilico.io.files.cells import key
+from finsilico.measures.activity import light_dark
 from finsilico.measures.catalog import catalog, find_measure
 from finsilico.virtual.pilot import PUBLISHED_ONLY, Origin, Pilot
 
 SHIPPED, EXAMPLES = ROOT / "config" / "experiments", ROOT / "config" / "examples"
 PUBLIC_STUDY = ROOT / "config" / "studies" / "caffeine.yaml"
 TANKS_PER_JOB, MOST_TANKS = 50_000, 2_000_000
+FILMED = 10  # tanks of the validation, for its figures
+LARVAL_KEYS = {*PowerSettings.model_fields, "condition", "arms", "arm_for_each", "change", "allocation"} - {"subjects"}
 
 
 def _tanks(scenario: Scenario) -> int:
@@ -30,7 +35,7 @@ class Scheduled:
     """An experiment with its pilot `study`, if it has one."""
 
     experiment: Experiment
-    study: SwimmingStudy | None = None
+    study: Study | None = None
 
     @property
     def pilot(self) -> Pilot:
@@ -39,8 +44,7 @@ class Scheduled:
             kind: Origin = "table" if source is None else "example" if source.parent == POPULATIONS else "kept"
             return Pilot(name=self.experiment.population, origin=kind)
         kind = "simulated" if study.simulated else "example" if study.path.resolve() == PUBLIC_STUDY else "own"
-        plan = study.design
-        return Pilot(name=study.name, origin=kind, plan=plan, measuring=study.analysis.measuring)
+        return Pilot(name=study.name, origin=kind, in_wells=isinstance(study, LarvalStudy), measuring=study.analysis.measuring)
 
     @property
     def files(self) -> dict[str, str]:
@@ -48,11 +52,10 @@ class Scheduled:
         if self.study is None:
             return {"parameters": str(self.experiment.source)} if self.experiment.source else {}
         folder = f"results/{self.study.name}"
-        return {
-            "parameters": f"{folder}/parameters.parquet",
-            "recorded": f"{folder}/stages/measures/recorded-tanks.parquet",
-            "verdicts": f"{folder}/statistics/twin-verdicts.parquet",
-        }
+        files = {"recorded": f"{folder}/stages/measures/recorded-tanks.parquet", "design": f"{folder}/stages/design.json"}
+        if isinstance(self.study, LarvalStudy):
+            return files | {"quality": f"{folder}/stages/quality.parquet"}
+        return files | {"parameters": f"{folder}/parameters.parquet", "verdicts": f"{folder}/stages/likeness/verdicts.parquet"}
 
     @property
     def recorded_tracks(self) -> list[str]:
@@ -66,13 +69,16 @@ class Scheduled:
         return range(min(jobs, len(scenarios)))
 
     def _as_analysed(self, swept: Swept) -> Swept:
-        """With the pilot's own test and false-alarm rate, where the experiment names none."""
+        """Add the pilot's own test and false-alarm rate where the experiment names none, and a figure's tracks."""
+        if self.experiment.kind == "validation":
+            return swept.model_copy(update={"scenario": swept.scenario.model_copy(update={"keep_tracks": FILMED})})
         if self.study is None or swept.scenario.measure is None:
             return swept
         analysis, scenario = self.study.analysis, swept.scenario
-        same = (analysis.primary or "").casefold() == str(scenario.measure).casefold()
+        primary = analysis.primary or (next(iter(light_dark())) if isinstance(self.study, LarvalStudy) else "")
+        same = key(primary) == key(str(scenario.measure))
         defaults = {"alpha": analysis.alpha} | ({"test": analysis.test} if same else {})
-        unset = {key: value for key, value in defaults.items() if key not in scenario.model_fields_set}
+        unset = {name: value for name, value in defaults.items() if name not in scenario.model_fields_set}
         return swept.model_copy(update={"scenario": scenario.model_copy(update=unset)})
 
     def _typed(self, places: range) -> dict[int, dict[str, Any]]:
@@ -89,8 +95,24 @@ class Scheduled:
         return self._typed(range(*edges))
 
 
-def _check(scenario: Scenario, pilot: Pilot, study: SwimmingStudy | None) -> None:
-    """What can be refused before the pilot has been calibrated."""
+def _check_for_wells(scenario: Scenario) -> None:
+    """Refuse all but a sample size for one measure of the light-dark assay."""
+    if (measure := "_".join((scenario.measure or "").casefold().split())) not in light_dark():
+        raise InputError(f"a larval pilot gives sample sizes; set `measure` to one of: {', '.join(light_dark())}.")
+    for change in (arm.change for arm in scenario.arms.values() if arm.change):
+        # "20% less activity in the dark" names dark_activity, and so does "20% slower".
+        words = {"activity" if word == "speed" else word for word in re.findall("[a-z]+", change.measure or "")}
+        if not words <= set(measure.split("_")):
+            raise InputError(f"with larvae, a `change` must be one of the `measure` itself, as in '20% less {measure}'.")
+    if unused := {key for part in (scenario, *scenario.arms.values()) for key in part.model_fields_set} - LARVAL_KEYS:
+        raise InputError(f"`{min(unused)}` has no meaning for larvae, whose recorded wells are resampled. Remove it.")
+
+
+def _check(scenario: Scenario, pilot: Pilot, study: Study | None) -> None:
+    """Refuse what can be refused before the pilot has been read."""
+    if isinstance(study, LarvalStudy):
+        _check_for_wells(scenario)
+        return
     changed = [arm.change.measure for arm in scenario.arms.values() if arm.change]
     for name in filter(None, [scenario.measure, *(scenario.measures or ()), *changed]):
         find_measure(name, catalog(scenario.measuring(pilot.measuring)))
@@ -121,7 +143,7 @@ def _problems(scheduled: Scheduled) -> Iterator[str]:
             yield f"{experiment.path}: {error}"
 
 
-def checked(experiment: Experiment, study: SwimmingStudy | None) -> Scheduled:
+def checked(experiment: Experiment, study: Study | None) -> Scheduled:
     scheduled = Scheduled(experiment, study)
     if problems := list(_problems(scheduled)):
         raise Problems(problems)
@@ -139,10 +161,10 @@ def dose_sweeps(studies: Mapping[str, SwimmingStudy], overrides: dict[str, Any])
     """For each planar study whose main factor is a dose, and some of whose fish are treated."""
     sweeps = {}
     for name, study in studies.items():
-        plan = study.design
+        design = study.design
         treated = any(recording.treated for recording in study.recordings.values())
-        if study.model == "2d" and treated and plan.factor and amounts(plan.levels[plan.factor]):
-            sweeps[name] = _on_study("dose-sweep.yaml", study, {"arm_for_each": plan.factor} | overrides)
+        if study.model == "2d" and treated and design.factor and amounts(design.levels[design.factor]):
+            sweeps[name] = _on_study("dose-sweep.yaml", study, {"arm_for_each": design.factor} | overrides)
     return sweeps
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from finsilico.core.measure import Test
-from finsilico.power.pilot_sample import Moments, PilotSample
+from finsilico.virtual.pilot_sample import Moments, PilotSample
 from finsilico.power.sample_size import Contrast
 from finsilico.virtual.conditions import Condition
 
@@ -30,7 +30,7 @@ class ArmValues(NamedTuple):
 class ScaledEffect:
     control: ArmValues
     arm: ArmValues
-    evidence: PilotSample
+    sample: PilotSample
 
     @property
     def variance(self) -> float:
@@ -50,34 +50,34 @@ class ScaledEffect:
         """The measure's level in the planned trial over that in the pilot's."""
         return float(self.control.unchanged.mean() / self.control.at_pilot.mean()) if self._is_amount else 1.0
 
-    def _scale(self, truths: Moments) -> np.ndarray:
+    def _scale(self, moments: Moments) -> np.ndarray:
         """The real fish's level over the virtual fish's."""
-        level = truths.mean(self.control.condition)
+        level = moments.mean(self.control.condition)
         return level.clip(0) / self.control.at_pilot.mean() if self._is_amount else np.ones_like(level)
 
-    def difference(self, truths: Moments) -> np.ndarray:
+    def difference(self, moments: Moments) -> np.ndarray:
         """Between the arms' means. Where their conditions differ, the recorded difference replaces the model's."""
         control, arm = self.control, self.arm
-        recorded = truths.mean(arm.condition) - truths.mean(control.condition)
+        recorded = moments.mean(arm.condition) - moments.mean(control.condition)
         modelled = arm.mean - control.mean - self.growth * (arm.at_pilot.mean() - control.at_pilot.mean())
-        return self._scale(truths) * modelled + self.growth * recorded + arm.added - control.added
+        return self._scale(moments) * modelled + self.growth * recorded + arm.added - control.added
 
-    def pilot_sd(self, truths: Moments) -> np.ndarray:
-        return truths.sd * np.sqrt(self.evidence.excess([self.control.condition, self.arm.condition]))
+    def pilot_sd(self, moments: Moments) -> np.ndarray:
+        return moments.sd * np.sqrt(self.sample.excess([self.control.condition, self.arm.condition]))
 
     @property
     def least_sd(self) -> float:
         """In the pilot's kind of trial: fish cannot be more alike than repeated trials of one fish."""
-        return float(np.sqrt(self.evidence.trial_noise) * min(1.0, self._scale(self.evidence.observed)))
+        return float(np.sqrt(self.sample.trial_noise) * min(1.0, self._scale(self.sample.observed)))
 
-    def sd(self, truths: Moments) -> np.ndarray:
+    def sd(self, moments: Moments) -> np.ndarray:
         """Within an arm of the planned experiment.
 
         Variance that the model lacks may follow the model's own from one kind of trial to another, or stay as it is,
         as lasting traits do; the larger is taken.
         """
-        scale = self._scale(self.evidence.observed)
-        at_pilot = np.maximum(self.pilot_sd(truths), self.least_sd) ** 2
+        scale = self._scale(self.sample.observed)
+        at_pilot = np.maximum(self.pilot_sd(moments), self.least_sd) ** 2
         following = at_pilot * self.variance / self._variance_at_pilot
         lasting = self.growth**2 * at_pilot + scale**2 * (self.variance - self.growth**2 * self._variance_at_pilot)
         return np.sqrt(np.maximum(following, lasting))
@@ -88,7 +88,7 @@ class ScaledEffect:
         Ranks see a ratio, not a difference. Virtual fish that vary more for their mean than the real ones would make
         of one SD a larger ratio than was stated, and so an easier one to find; they are moved by the ratio instead.
         """
-        observed, own = self.evidence.observed, float(np.sqrt(self.variance))
+        observed, own = self.sample.observed, float(np.sqrt(self.variance))
         scale = float(self._scale(observed))
         return min(own, float(self.sd(observed)) / scale) if test != "mean" and scale > 0 else own
 
@@ -96,16 +96,16 @@ class ScaledEffect:
     def is_usable(self) -> bool:
         """Whether the pilot has a value in each condition and a replicate, and the virtual fish vary."""
         cells = (*self.control.condition.cells, *self.arm.condition.cells)
-        known = all(cell in self.evidence.values for cell in cells) and self.evidence.degrees_of_freedom > 0
+        known = all(cell in self.sample.values for cell in cells) and self.sample.degrees_of_freedom > 0
         varied = self.variance > 0 and self._variance_at_pilot > 0
-        return known and varied and bool(self.evidence.observed.sd > 0)
+        return known and varied and bool(self.sample.observed.sd > 0)
 
     def contrast(self, name: str, change: str, assurance: float, rng: np.random.Generator) -> Contrast:
         """The assured effect is the lesser of two: for normal values, and for values shaped like the virtual fish's."""
-        observed = self.evidence.observed
+        observed = self.sample.observed
         difference, sd = float(self.difference(observed)), float(self.sd(observed))
         shapes = [None, *([self.control.at_pilot] if self.control.at_pilot.std() else [])]
-        worlds = [self.evidence.plausible(rng, shape) for shape in shapes]
+        worlds = [self.sample.plausible(rng, shape) for shape in shapes]
         sign = np.sign(difference)
         assured = min(np.quantile(sign * self.difference(one) / self.sd(one), 1 - assurance) for one in worlds)
         return Contrast(
@@ -117,4 +117,5 @@ class ScaledEffect:
             mean=float(observed.mean(self.control.condition)) * self.growth,
             sd=sd,
             assured_sd=max(sd, *(float(np.quantile(self.sd(one), assurance)) for one in worlds)),
+            pilot_tanks=self.sample.count,
         )

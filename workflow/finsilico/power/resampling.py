@@ -12,9 +12,6 @@ from finsilico.core.measure import Test
 from finsilico.models.seeds import stream
 from finsilico.stats.contrasts import dunnett_p
 
-# (tanks per arm, each contrast's effect in SDs) -> whether each is found, as [experiment, contrast]
-Rejections = Callable[[int, Sequence[float]], np.ndarray]
-
 FARTHEST = 8.0  # normal deviates by which a pool's ranks can be moved
 MOST_VALUES = 2_000_000  # resampled at a time
 
@@ -64,32 +61,40 @@ def with_difference(control: Pool, arm: Pool, difference: float, test: Test) -> 
 
 @dataclass(frozen=True)
 class Resampler:
-    """`Rejections` from `pools`, the control's first. `sds` is the unit of each contrast's effect, in the pools' own.
+    """Draws experiments from `pools`, which are by arm, the control first, and then by block of the pilot.
 
-    A larger experiment holds the tanks of a smaller one, which keeps the curve smooth.
+    `sds` is the unit of each contrast's effect, in the pools' own. An experiment of more than `block_size` units fills
+    several blocks, such as plates. Each holds all arms and takes its values from one block of the pilot. A larger
+    experiment holds the units of a smaller one, which keeps the curve smooth.
     """
 
-    pools: Sequence[Pool]
+    pools: Sequence[Sequence[Pool]]
     sds: Sequence[float]
     allocations: Sequence[float]
     test: Test
     alpha: float
     resamples: int
     seed: int
+    block_size: int | None = None
 
     def __call__(self, tanks_per_arm: int, effects: Sequence[float]) -> np.ndarray:
+        """Say of each experiment and contrast whether the test finds its effect, which is given in SDs."""
         control, *arms = self.pools
         pools = [control]
         for arm, effect, sd in zip(arms, effects, self.sds, strict=True):
-            pools.append(with_difference(control, arm, effect * sd, self.test))
+            pools.append([with_difference(*pair, effect * sd, self.test) for pair in zip(control, arm, strict=True)])
         sizes = arm_sizes(tanks_per_arm, self.allocations)
         parts = np.array_split(np.arange(self.resamples), 1 + self.resamples * sum(sizes) // MOST_VALUES)
         return np.concatenate([self._tested(pools, sizes, len(part), at) for at, part in enumerate(parts)])
 
-    def _tested(self, pools: list[Pool], sizes: list[int], experiments: int, part: int) -> np.ndarray:
+    def _tested(self, pools: list[Sequence[Pool]], sizes: list[int], experiments: int, part: int) -> np.ndarray:
+        blocks = -(-sum(sizes) // self.block_size) if self.block_size else 1
+        sources = stream(self.seed, "blocks", part).integers(len(pools[0]), size=(blocks, experiments))
         values, censored = [], []
-        for arm, (pool, size) in enumerate(zip(pools, sizes, strict=True)):
-            drawn = stream(self.seed, "resampling", arm, part).integers(len(pool.values), size=(size, experiments)).T
-            values.append(pool.values[drawn])
-            censored.append(pool.censored[drawn])
-        return dunnett_p(values, self.test, censored) < self.alpha
+        for arm, (by_block, size) in enumerate(zip(pools, sizes, strict=True)):
+            counts, source = np.array([len(pool.values) for pool in by_block]), sources[np.arange(size) % blocks]
+            within = stream(self.seed, "resampling", arm, part).integers(counts[source])
+            drawn = ((counts.cumsum() - counts)[source] + within).T
+            values.append(np.concatenate([pool.values for pool in by_block])[drawn])
+            censored.append(np.concatenate([pool.censored for pool in by_block])[drawn])
+        return dunnett_p(values, self.test, censored, blocks) < self.alpha

@@ -1,7 +1,7 @@
 """From the power of a design to its answer: power curves, the tanks needed and the smallest detectable effect."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,11 +12,70 @@ from statsmodels.stats.power import TTestIndPower
 
 from finsilico.config.scenario import PowerSettings
 from finsilico.core.design import FEWEST
-from finsilico.power.resampling import Rejections, arm_sizes
+from finsilico.power.resampling import Resampler, arm_sizes
+from finsilico.virtual.results import OfScenario
 
 LARGEST_EFFECT, HALVINGS = 16.0, 8  # the smallest detectable effect is sought below this many SDs, to about 1%
 LARGEST_TEXTBOOK = 100_000
 SIGNED = ("relative_polarization",)
+
+
+class OfContrast(OfScenario):
+    """The base of a table with rows for each arm against the control. `unit` is the measure's."""
+
+    contrast: str
+    measure: str
+    unit: str
+    duration: float
+
+
+class _OfEffect(OfContrast):
+    effect: float
+    change: str
+    test: str
+    alpha: float
+    target: float
+
+
+class PowerCurves(_OfEffect):
+    """`power` takes the pilot at its word, and `low` and `high` bound its resampling error (95%)."""
+
+    tanks_per_arm: int
+    animals: int
+    power: float
+    low: float
+    high: float
+    assured_power: float
+
+
+class SampleSizes(_OfEffect):
+    """A row for each contrast. A size is null where it is more than `largest`. The row that `decides` needs most."""
+
+    tanks_per_arm: int | None
+    plug_in: int | None
+    textbook: int | None
+    tanks: int | None
+    animals: int | None
+    tanks_with_exclusions: int | None
+    animals_with_exclusions: int | None
+    tanks_by_arm: str
+    control_mean: float
+    sd: float
+    assured_sd: float
+    decides: bool
+    largest: int
+    exclusions: float
+    assurance: float
+    pilot_tanks: int
+
+
+class DetectableEffects(OfContrast):
+    """The least difference of means that each size finds: with assurance, as a percentage, and trusting the pilot."""
+
+    tanks_per_arm: int
+    detectable: float
+    percent: float
+    plug_in: float
 
 
 @dataclass(frozen=True)
@@ -35,19 +94,22 @@ class Contrast:
     mean: float
     sd: float
     assured_sd: float
+    pilot_tanks: int
 
 
 @dataclass(frozen=True)
 class PowerAnalysis:
-    """`allocations` and `group_sizes` are by arm, the control first. `kept` is the share of tanks that give a value."""
+    """`group_sizes` has each arm's animals in a tank, the control first. `kept` is the share that give a value.
+
+    For larvae a well stands for a tank, here and in every table.
+    """
 
     measure: str
     unit: str
-    test: str
+    duration: float
     contrasts: Sequence[Contrast]
-    rejections: Rejections
-    allocations: Sequence[float]
-    group_sizes: Sequence[int]
+    rejections: Resampler
+    group_sizes: Mapping[str, int]
     kept: float
     settings: PowerSettings
 
@@ -55,7 +117,12 @@ class PowerAnalysis:
         return [contrast.assured if assured else contrast.plug_in for contrast in self.contrasts]
 
     def tanks(self, tanks_per_arm: int, kept: float = 1.0) -> np.ndarray:
-        return np.ceil(np.array(arm_sizes(tanks_per_arm, self.allocations)) / kept - 1e-9).astype(int)
+        """Return the tanks to start each arm with, if only the share `kept` will give a value."""
+        return np.ceil(np.array(arm_sizes(tanks_per_arm, self.rejections.allocations)) / kept - 1e-9).astype(int)
+
+    def animals(self, tanks_per_arm: int, kept: float = 1.0) -> int:
+        """Return the animals in all those tanks."""
+        return int(self.tanks(tanks_per_arm, kept) @ list(self.group_sizes.values()))
 
 
 def least_size(reaches: Callable[[int], bool], largest: int) -> int | None:
@@ -63,10 +130,10 @@ def least_size(reaches: Callable[[int], bool], largest: int) -> int | None:
     return FEWEST + bisect_left(range(FEWEST, largest), True, key=reaches) if reaches(largest) else None
 
 
-def sizes_needed(question: PowerAnalysis, *, assured: bool) -> list[int | None]:
+def sizes_needed(analysis: PowerAnalysis, *, assured: bool) -> list[int | None]:
     """For each contrast, the tanks per arm that give the target power."""
-    effects, settings = question.effects(assured=assured), question.settings
-    enough = cache(lambda size: question.rejections(size, effects).mean(axis=0) >= settings.power)
+    effects, settings = analysis.effects(assured=assured), analysis.settings
+    enough = cache(lambda size: analysis.rejections(size, effects).mean(axis=0) >= settings.power)
 
     def needed(contrast: int) -> int | None:
         return least_size(lambda size: enough(size)[contrast], max(settings.sizes))
@@ -83,67 +150,68 @@ def textbook_size(effect: float, alpha: float, power: float, ratio: float = 1.0)
     return least_size(reaches, LARGEST_TEXTBOOK) if np.isfinite(effect) else None
 
 
-def _heading(question: PowerAnalysis, contrast: Contrast) -> dict[str, object]:
-    named = {"contrast": contrast.name, "measure": question.measure, "effect": contrast.plug_in * contrast.sd}
-    return named | {"unit": question.unit, "change": contrast.change, "test": question.test}
+def _heading(analysis: PowerAnalysis, contrast: Contrast) -> dict[str, object]:
+    named = {"contrast": contrast.name, "measure": analysis.measure, "effect": contrast.plug_in * contrast.sd}
+    return named | {"unit": analysis.unit, "change": contrast.change, "test": analysis.rejections.test}
 
 
-def power_curves(question: PowerAnalysis) -> pd.DataFrame:
-    """`power` takes the pilot at its word, and `low` and `high` bound its resampling error (95%)."""
-    rows, is_null = [], not any(question.effects(assured=False))
-    for size in sorted(set(question.settings.sizes)):
-        found = question.rejections(size, question.effects(assured=False))
-        assured = found if is_null else question.rejections(size, question.effects(assured=True))
-        curves = [(_heading(question, one), found[:, at], assured[:, at]) for at, one in enumerate(question.contrasts)]
+def power_curves(analysis: PowerAnalysis) -> PowerCurves:
+    """Find each contrast's power at each size."""
+    rows, is_null = [], not any(analysis.effects(assured=False))
+    for size in sorted(set(analysis.settings.sizes)):
+        found = analysis.rejections(size, analysis.effects(assured=False))
+        assured = found if is_null else analysis.rejections(size, analysis.effects(assured=True))
+        curves = [(_heading(analysis, one), found[:, at], assured[:, at]) for at, one in enumerate(analysis.contrasts)]
         if len(curves) > 1 and is_null:
             curves.append((curves[0][0] | {"contrast": "any arm"}, found.max(axis=1), assured.max(axis=1)))
         for heading, hits, assured_hits in curves:
             low, high = stats.binomtest(int(hits.sum()), len(hits)).proportion_ci(method="wilson")
-            design = {"tanks_per_arm": size, "animals": int(question.tanks(size) @ question.group_sizes)}
+            design = {"tanks_per_arm": size, "animals": analysis.animals(size)}
             power = {"power": hits.mean(), "low": low, "high": high, "assured_power": assured_hits.mean()}
             rows.append(
-                heading | design | power | {"alpha": question.settings.alpha, "target": question.settings.power}
+                heading | design | power | {"alpha": analysis.settings.alpha, "target": analysis.settings.power}
             )
-    return pd.DataFrame(rows)
+    return PowerCurves.of(rows)
 
 
-def sample_sizes(question: PowerAnalysis) -> pd.DataFrame:
-    """One row per contrast. A size is null where it is more than `largest`. The row that `decides` needs the most."""
-    settings, rows = question.settings, []
-    needs = zip(question.contrasts, *(sizes_needed(question, assured=flag) for flag in (True, False)), strict=True)
-    for (contrast, needed, plug_in), allocation in zip(needs, question.allocations[1:], strict=True):
-        each, control = settings.alpha / len(question.contrasts), question.allocations[0]  # Bonferroni's correction
+def sample_sizes(analysis: PowerAnalysis) -> SampleSizes:
+    """Find the tanks and animals that each contrast needs."""
+    settings, rows = analysis.settings, []
+    needs = zip(analysis.contrasts, *(sizes_needed(analysis, assured=flag) for flag in (True, False)), strict=True)
+    for (contrast, needed, plug_in), allocation in zip(needs, analysis.rejections.allocations[1:], strict=True):
+        each, control = settings.alpha / len(analysis.contrasts), analysis.rejections.allocations[0]  # Bonferroni's correction
         textbook = textbook_size(contrast.textbook, each, settings.power, allocation / control)
         row = {
             "tanks_per_arm": needed,
             "plug_in": plug_in,
             "textbook": textbook and int(np.ceil(textbook / control)),
-            "tanks": needed and question.tanks(needed).sum(),
-            "animals": needed and question.tanks(needed) @ question.group_sizes,
-            "tanks_with_exclusions": needed and question.tanks(needed, question.kept).sum(),
-            "animals_with_exclusions": needed and question.tanks(needed, question.kept) @ question.group_sizes,
+            "tanks": needed and analysis.tanks(needed).sum(),
+            "animals": needed and analysis.animals(needed),
+            "tanks_with_exclusions": needed and analysis.tanks(needed, analysis.kept).sum(),
+            "animals_with_exclusions": needed and analysis.animals(needed, analysis.kept),
         }
-        by_arm = {"tanks_by_arm": " + ".join(map(str, question.tanks(needed))) if needed else ""}
+        by_arm = {"tanks_by_arm": " + ".join(map(str, analysis.tanks(needed))) if needed else ""}
         basis = by_arm | {"control_mean": contrast.mean, "sd": contrast.sd, "assured_sd": contrast.assured_sd}
-        rows.append(_heading(question, contrast) | row | basis)
+        rows.append(_heading(analysis, contrast) | row | basis | {"pilot_tanks": contrast.pilot_tanks})
     table = pd.DataFrame(rows).astype(dict.fromkeys(row, "Int64"))
     need = table["tanks_per_arm"].astype(float).fillna(np.inf).where(table["effect"] != 0, -1)
-    return table.assign(
+    table = table.assign(
         decides=table.index == need.idxmax(),
         largest=max(settings.sizes),
-        exclusions=1 - question.kept,
+        exclusions=1 - analysis.kept,
         target=settings.power,
         assurance=settings.assurance,
         alpha=settings.alpha,
     )
+    return SampleSizes.of(table)
 
 
-def _least_effects(question: PowerAnalysis, size: int) -> np.ndarray:
+def _least_effects(analysis: PowerAnalysis, size: int) -> np.ndarray:
     """By bisection on a log scale, for all contrasts at once, each in the direction of its own effect."""
-    signs = np.sign(question.effects(assured=False))
+    signs = np.sign(analysis.effects(assured=False))
 
     def enough(effects: np.ndarray) -> np.ndarray:
-        return question.rejections(size, (signs * effects).tolist()).mean(axis=0) >= question.settings.power
+        return analysis.rejections(size, (signs * effects).tolist()).mean(axis=0) >= analysis.settings.power
 
     low, high = np.full(len(signs), LARGEST_EFFECT / 256), np.full(len(signs), LARGEST_EFFECT)
     reached = enough(high)
@@ -154,15 +222,15 @@ def _least_effects(question: PowerAnalysis, size: int) -> np.ndarray:
     return np.where(reached, signs * high, np.nan)
 
 
-def detectable_effects(question: PowerAnalysis) -> pd.DataFrame:
+def detectable_effects(analysis: PowerAnalysis) -> DetectableEffects:
     """The smallest difference of means that each size finds with the target power: with assurance, and plug-in."""
     rows = []
-    for size in sorted(set(question.settings.sizes)) if any(question.effects(assured=False)) else ():
-        for contrast, effect in zip(question.contrasts, _least_effects(question, size), strict=True):
+    for size in sorted(set(analysis.settings.sizes)) if any(analysis.effects(assured=False)) else ():
+        for contrast, effect in zip(analysis.contrasts, _least_effects(analysis, size), strict=True):
             assured, plug_in = effect * contrast.assured_sd, effect * contrast.sd
             percent = 100 * assured / contrast.mean if contrast.mean > 0 else np.nan
-            if percent < -100 and question.measure not in SIGNED:  # no measure can fall by more than all of it
+            if percent < -100 and analysis.measure not in SIGNED:  # no measure can fall by more than all of it
                 assured = percent = np.nan
-            rows.append((contrast.name, question.measure, question.unit, size, assured, percent, plug_in))
+            rows.append((contrast.name, analysis.measure, analysis.unit, size, assured, percent, plug_in))
     columns = ["contrast", "measure", "unit", "tanks_per_arm", "detectable", "percent", "plug_in"]
-    return pd.DataFrame(rows, columns=columns)
+    return DetectableEffects.of(pd.DataFrame(rows, columns=columns))

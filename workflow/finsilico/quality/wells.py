@@ -1,6 +1,6 @@
 """Finds empty wells, dead larvae and missing bins."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ BARELY = 0.05  # of the plate's median activity
 
 
 class WellQuality(Quality):
-    """`row` and `column` count from 1, and `mean_activity` is per minute. A `stocked` well is labelled, but not empty."""
+    """`row` and `column` count from 1, and `mean_activity` is per minute. A `stocked` well has a larva's label."""
 
     plate: str | None
     well: str | None
@@ -36,6 +36,22 @@ class WellQuality(Quality):
     bin_length: float
     unit: str | None
     stocked: bool | None
+
+
+class Occupancy(NamedTuple):
+    """How many animals a `block` such as a plate has `places` for, the share `lost`, and a trial's `duration` in s."""
+
+    block: str
+    places: int
+    lost: float
+    duration: float
+
+
+def occupancy_of(quality: WellQuality) -> Occupancy:
+    """Say how a study's plates were filled. Only wells that held a larva count as lost."""
+    wells = quality.dropna(subset="fish")
+    excluded, places = wells["status"] == "excluded", wells.groupby(["recording", "plate"]).size().max()
+    return Occupancy("plate", int(places), excluded[wells["stocked"] | ~excluded].mean(), wells["duration"].median())
 
 
 def judge_wells(recording: str, plates: Plates, settings: LarvalSettings) -> WellQuality:

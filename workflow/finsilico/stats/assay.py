@@ -21,7 +21,7 @@ from finsilico.stats.findings import OfTest
 from finsilico.stats.mixed import TIME, Courses, time_course
 from finsilico.stats.outcomes import Assay, Outcome, assays
 from finsilico.stats.units import Observations, averaged, present
-from finsilico.tables import Table, write_table
+from finsilico.tables import Table, Tables
 
 
 class DesignFindings(Table):
@@ -85,7 +85,7 @@ Rows = TypeVar("Rows", bound=_OfOutcome)
 
 
 @dataclass(frozen=True)
-class Statistics:
+class Statistics(Tables):
     """The tables of a study's tests. In all of them, `n` counts subjects."""
 
     design: DesignFindings
@@ -95,20 +95,6 @@ class Statistics:
     anova: AnovaRows
     tukey: TukeyRows
     time: TimeRows
-
-    def write(self, folder: Path) -> None:
-        """Write each table into a folder."""
-        for name, table in vars(self).items():
-            write_table(table, folder / f"{name}.parquet")
-
-    @classmethod
-    def read(cls, folder: Path) -> Self:
-        """Read the tables that `write` wrote."""
-        return cls(*(field.type.read(folder / f"{field.name}.parquet") for field in fields(cls)))  # type: ignore[union-attr]
-
-    def of_stratum(self, stratum: str) -> Self:
-        """Return the rows of one stratum."""
-        return type(self)(*(table[table["stratum"] == stratum] for table in vars(self).values()))
 
 
 @dataclass(frozen=True)

@@ -80,6 +80,25 @@ def pair_p(values: Values, censored: np.ndarray, in_arm: np.ndarray, test: Test)
     return np.where(np.ptp(scored, axis=-1) == 0, 1, np.fmax.reduce([*found, floor]))
 
 
+def blocked_p(scored: Values, in_arm: np.ndarray, blocks: np.ndarray, test: Test) -> Values:
+    """Return the two-sided p of the scores `in_arm` against the others, within the blocks that the units lie in.
+
+    It is that of `finsilico.stats.linear.term_test`, which takes only one experiment at a time.
+    """
+    members = blocks[:, None] == np.unique(blocks)
+    basis = members / np.sqrt(members.sum(axis=0))
+    term = in_arm - basis @ (basis.T @ in_arm)
+    model, sides = np.column_stack([term / np.linalg.norm(term), basis]), np.column_stack([in_arm, ~in_arm])
+    coefficients = scored @ model
+    squares, df = (scored - coefficients @ model.T) ** 2 @ sides, (1 - (model**2).sum(axis=1)) @ sides
+    with np.errstate(invalid="ignore", divide="ignore"):  # arms without any spread are allowed
+        parts, effect = squares / df * (model[:, 0] ** 2 @ sides), coefficients[..., 0] ** 2
+        pooled = stats.f.sf(effect * df.sum() / squares.sum(axis=-1), 1, df.sum())
+        unequal = stats.f.sf(effect / parts.sum(axis=-1), 1, parts.sum(axis=-1) ** 2 / (parts**2 / df).sum(axis=-1))
+    floor = (test != "mean") * least_p(in_arm.sum(), (~in_arm).sum())
+    return np.where(np.ptp(scored, axis=-1) == 0, 1, np.fmax(np.fmax(pooled, unequal), floor))
+
+
 def control_share(scored: Values, in_arm: np.ndarray) -> Values:
     """Return the share of a contrast's variance that comes from the control, and so is common to all contrasts.
 
@@ -116,10 +135,13 @@ def range_adjusted(p: Values, levels: int) -> Values:
     return np.clip(1 - within, p, np.minimum(p * (~np.isnan(p)).sum(), 1))
 
 
-def dunnett_p(arms: Sequence[ArrayLike], test: Test = "mean", censored: Sequence[ArrayLike] | None = None) -> Values:
+def dunnett_p(
+    arms: Sequence[ArrayLike], test: Test = "mean", censored: Sequence[ArrayLike] | None = None, blocks: int = 1
+) -> Values:
     """Return the adjusted p of each arm against the first, as [experiment, contrast]. An arm is [experiment, unit].
 
-    It is the p of `finsilico.stats.compare.compare_levels` for independent units without blocks.
+    It is the p of `finsilico.stats.compare.compare_levels` for independent units, each arm's dealt in turn to the
+    `blocks`.
     """
     values = [np.asarray(arm, dtype=float) for arm in arms]
     flags = [np.asarray(flag, dtype=bool) for flag in (map(np.zeros_like, values) if censored is None else censored)]
@@ -128,6 +150,8 @@ def dunnett_p(arms: Sequence[ArrayLike], test: Test = "mean", censored: Sequence
         pair, lost = (np.concatenate([each[0], each[at]], axis=-1) for each in (values, flags))
         in_arm = np.arange(pair.shape[-1]) >= values[0].shape[-1]
         if min(in_arm.sum(), (~in_arm).sum()) >= FEWEST:
-            p[..., at - 1] = pair_p(pair, lost, in_arm, test)
-            shares[..., at - 1] = control_share(scores(pair, lost, test), in_arm)
+            scored = scores(pair, lost, test)
+            dealt = np.concatenate([np.arange(side.sum()) % blocks for side in (~in_arm, in_arm)])
+            p[..., at - 1] = blocked_p(scored, in_arm, dealt, test) if blocks > 1 else pair_p(pair, lost, in_arm, test)
+            shares[..., at - 1] = control_share(scored, in_arm)
     return dunnett_adjusted(p, shares)

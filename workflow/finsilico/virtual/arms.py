@@ -9,7 +9,7 @@ from finsilico.core.tracks import Scene
 from finsilico.errors import InputError
 from finsilico.measures.catalog import catalog, find_measure, select
 from finsilico.models.simulate import Trial
-from finsilico.power.pilot_sample import lasting_spread
+from finsilico.virtual.pilot_sample import lasting_spread
 from finsilico.virtual.changes import Realised, realise
 from finsilico.virtual.conditions import condition_of, factor_of, levels_of
 from finsilico.virtual.population import Population
@@ -31,8 +31,8 @@ class VirtualArm:
     realised: Realised | None = None
 
     @property
-    def cohort(self) -> Stocking:
-        return self.realised.cohort if self.realised else self.unchanged
+    def stocking(self) -> Stocking:
+        return self.realised.stocking if self.realised else self.unchanged
 
 
 def scene_for(usual: Scene, setup: Setup) -> Scene:
@@ -69,61 +69,61 @@ def _settings_by_arm(population: Population, scenario: Scenario) -> dict[str, Ar
     return {name: arm.model_copy(update=inherited(arm)) for name, arm in arms.items()}
 
 
-def measure_names(facility: TankSimulator, scenario: Scenario) -> Names:
+def measure_names(simulator: TankSimulator, scenario: Scenario) -> Names:
     """Those asked for, with the primary and every changed measure."""
     if scenario.measures is None:
         return None
     changed = [arm.change.measure for arm in scenario.arms.values() if arm.change]
     typed = filter(None, [scenario.measure, *scenario.measures, *changed])
-    return tuple(dict.fromkeys(find_measure(name, catalog(facility.measuring)).name for name in typed))
+    return tuple(dict.fromkeys(find_measure(name, catalog(simulator.measuring)).name for name in typed))
 
 
-def _at_pilot(facility: TankSimulator, scenario: Scenario, condition: dict[str, str]) -> Stocking:
+def _at_pilot(simulator: TankSimulator, scenario: Scenario, condition: dict[str, str]) -> Stocking:
     """The papers' recipes pool or clip parameters one by one, which only their own models' fish survive."""
-    population = facility.population
+    population = simulator.population
     draw = "uniform" if population.tabulated_sd is not None else scenario.draw
     draw = "fish" if population.method == "refined" and draw != "twins" else draw
     trial = Trial(scene_for(population.scene, Setup()), population.duration, scaling=scenario.scaling)
-    cohort = Stocking(trial, condition_of(population, condition), draw)
+    stocking = Stocking(trial, condition_of(population, condition), draw)
     if draw != "fish":
-        return cohort
-    primary = scenario.measure and find_measure(scenario.measure, catalog(facility.measuring)).name
-    return replace(cohort, spread=lasting_spread(facility, cohort, primary, scenario.subjects))
+        return stocking
+    primary = scenario.measure and find_measure(scenario.measure, catalog(simulator.measuring)).name
+    return replace(stocking, spread=lasting_spread(simulator, stocking, primary, scenario.subjects))
 
 
-def _changed_measure(facility: TankSimulator, scenario: Scenario, change: Change, scene: Scene) -> str:
+def _changed_measure(simulator: TankSimulator, scenario: Scenario, change: Change, scene: Scene) -> str:
     """The primary measure, if the change is a multiple of the same thing: a time and its share, distance and speed."""
-    stated, primary = select(scene, facility.measuring, [str(change.measure), str(scenario.measure or change.measure)])
+    stated, primary = select(scene, simulator.measuring, [str(change.measure), str(scenario.measure or change.measure)])
     same = (stated.multiple_of or stated.name) == (primary.multiple_of or primary.name)
     return primary.name if same and not change.by else stated.name
 
 
-def _arm(facility: TankSimulator, scenario: Scenario, name: str, settings: Arm, batch: Batch) -> VirtualArm:
-    scene = scene_for(facility.population.scene, settings)
-    select(scene, facility.measuring, measure_names(facility, scenario))  # refuses those that do not apply
+def _arm(simulator: TankSimulator, scenario: Scenario, name: str, settings: Arm, batch: Batch) -> VirtualArm:
+    scene = scene_for(simulator.population.scene, settings)
+    select(scene, simulator.measuring, measure_names(simulator, scenario))  # refuses those that do not apply
     if batch.tanks * batch.repeats * len(scene.fish) > MOST_FISH:
         raise InputError(f"An arm may hold {MOST_FISH:,} virtual fish. Lower `tanks` or `repeats`.")
-    at_pilot = _at_pilot(facility, scenario, settings.condition or {})
+    at_pilot = _at_pilot(simulator, scenario, settings.condition or {})
     trial = replace(at_pilot.trial, scene=scene, start=scenario.start)
     trial = replace(trial, duration=scenario.duration or trial.duration)
     if settings.stimulus and settings.stimulus.onset >= trial.duration:
         raise InputError(f"A trial ends after {trial.duration:g} s, so `stimulus.onset` must be earlier.")
-    cohort = replace(at_pilot, trial=trial, home_base=settings.home_base, stimulus=settings.stimulus)
-    arm, change = VirtualArm(name, settings, batch, cohort, at_pilot), settings.change
+    stocking = replace(at_pilot, trial=trial, home_base=settings.home_base, stimulus=settings.stimulus)
+    arm, change = VirtualArm(name, settings, batch, stocking, at_pilot), settings.change
     if change is None or change.is_none:
         return arm
-    measure = _changed_measure(facility, scenario, change, scene)
-    among, names = (batch, measure_names(facility, scenario)) if scenario.measure else (VERIFICATION, (measure,))
-    return replace(arm, realised=realise(facility, cohort, change, measure, among, names))
+    measure = _changed_measure(simulator, scenario, change, scene)
+    among, names = (batch, measure_names(simulator, scenario)) if scenario.measure else (VERIFICATION, (measure,))
+    return replace(arm, realised=realise(simulator, stocking, change, measure, among, names))
 
 
-def arms_of(facility: TankSimulator, scenario: Scenario, label: str) -> list[VirtualArm]:
+def arms_of(simulator: TankSimulator, scenario: Scenario, label: str) -> list[VirtualArm]:
     """Pools for a sample size all hold the same fish, which sharpens their differences; experiments are then drawn
     from each independently. Tanks that are analysed as they are get fish of their own."""
     arms = []
-    for name, settings in _settings_by_arm(facility.population, scenario).items():
+    for name, settings in _settings_by_arm(simulator.population, scenario).items():
         batch = Batch(f"{label}/{name}", max(round(scenario.tank_count * settings.allocation), 1), scenario.repeats)
         if scenario.measure:
             batch = Batch("pool", scenario.tank_count, scenario.repeats)
-        arms.append(_arm(facility, scenario, name, settings, batch))
+        arms.append(_arm(simulator, scenario, name, settings, batch))
     return arms

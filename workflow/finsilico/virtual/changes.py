@@ -10,11 +10,11 @@ import pandas as pd
 from finsilico.config.change import Change
 from finsilico.core.measure import ParameterChange
 from finsilico.errors import InputError
-from finsilico.virtual.parameter_changes import levers_for
+from finsilico.virtual.parameter_changes import parameter_changes_for
 from finsilico.virtual.tanks import Batch, Names, Stocking, TankSimulator, values_of
 
 SEARCH = Batch("search", 256)
-FARTHEST = 6.0  # of a lever's amount
+FARTHEST = 6.0  # of a adjustment's amount
 CORRECTIONS = 3
 CLOSE, NEAR_ENOUGH = 0.03, 0.1  # of the change: where corrections stop, and beyond which the change is refused
 
@@ -23,7 +23,7 @@ CLOSE, NEAR_ENOUGH = 0.03, 0.1  # of the change: where corrections stop, and bey
 class Realised:
     """Means of the changed measure: `before` the change, as `stated`, and as `achieved` with its standard `error`."""
 
-    cohort: Stocking
+    stocking: Stocking
     measure: str
     before: float
     stated: float
@@ -50,39 +50,39 @@ def _search(mean_at: Callable[[float], float], change: Change) -> tuple[float, f
 
 
 def realise(
-    facility: TankSimulator, cohort: Stocking, change: Change, measure: str, batch: Batch, names: Names
+    simulator: TankSimulator, stocking: Stocking, change: Change, measure: str, batch: Batch, names: Names
 ) -> Realised:
-    """The `cohort` with the change, found on a few tanks and verified on those of `batch`."""
+    """The `stocking` with the change, found on a few tanks and verified on those of `batch`."""
 
     def values(one: Stocking) -> pd.Series:
-        return values_of(facility.measures(one, batch, names), measure)["value"]
+        return values_of(simulator.measures(one, batch, names), measure)["value"]
 
-    def rough_mean(lever: ParameterChange, amount: float) -> float:
-        pulled = replace(cohort, lever=lever, amount=amount) if amount else cohort
-        return values_of(facility.measures(pulled, SEARCH, (measure,)), measure)["value"].mean()
+    def rough_mean(adjustment: ParameterChange, amount: float) -> float:
+        pulled = replace(stocking, adjustment=adjustment, amount=amount) if amount else stocking
+        return values_of(simulator.measures(pulled, SEARCH, (measure,)), measure)["value"].mean()
 
-    def verified(lever: ParameterChange, amount: float) -> Realised:
-        after = values(pulled := replace(cohort, lever=lever, amount=amount))
+    def verified(adjustment: ParameterChange, amount: float) -> Realised:
+        after = values(pulled := replace(stocking, adjustment=adjustment, amount=amount))
         return Realised(pulled, measure, before.mean(), stated, after.mean(), (after - before).sem())
 
-    before = values(cohort)
+    before = values(stocking)
     stated, reached = before.mean() * change.factor + change.by, [before.mean()]
-    for lever in levers_for(measure, facility.stock(cohort, SEARCH)[0], cohort.trial.scene, facility.measuring.zones):
-        found = _search(partial(rough_mean, lever), change)
+    for adjustment in parameter_changes_for(measure, simulator.stock(stocking, SEARCH)[0], stocking.trial.scene, simulator.measuring.zones):
+        found = _search(partial(rough_mean, adjustment), change)
         if not isinstance(found, tuple):
             reached.append(found)
             continue
         amount, slope = found
-        tries = [verified(lever, amount)]
+        tries = [verified(adjustment, amount)]
         while len(tries) <= CORRECTIONS and not tries[-1].is_within(CLOSE, 1):
             amount += (stated - tries[-1].achieved) / slope
-            tries.append(verified(lever, amount))
+            tries.append(verified(adjustment, amount))
         best = min(tries, key=lambda one: abs(one.achieved - stated))
         if best.is_within(NEAR_ENOUGH, 2):
             return best
         reached.append(best.achieved)
     nearest = min(reached, key=lambda mean: abs(mean - stated))
-    hint = " Refined fish can change in more ways." if facility.population.method == "published" else ""
+    hint = " Refined fish can change in more ways." if simulator.population.method == "published" else ""
     raise InputError(
         f"These fish cannot make the change '{change.label}': their mean {measure} is {before.mean():.3g}, and no "
         f"parameter that acts on it takes it past {nearest:.3g}. State a smaller change, or another measure.{hint}"

@@ -34,12 +34,12 @@ def factor_of(population: Population, typed: str) -> str:
 def levels_of(population: Population, factor: str) -> list[str]:
     """The levels that have a usable recording, the control first."""
     present = dict.fromkeys(member.factors.get(factor, "") for member in population.members.values())
-    return [level for level in population.plan.levels.get(factor, present) if level and level in present]
+    return [level for level in population.design.levels.get(factor, present) if level and level in present]
 
 
 def condition_of(population: Population, asked: Mapping[str, str]) -> Condition:
     """Without a level for the study's main factor, that is its control."""
-    main = population.plan.factor
+    main = population.design.factor
     control = {main: levels[0]} if main and (levels := levels_of(population, main)) else {}
     wanted = control | {factor_of(population, factor): level for factor, level in asked.items()}
     label = ", ".join(f"{factor} {level}" for factor, level in wanted.items()) or "all recordings"

@@ -8,6 +8,7 @@ import pandas as pd
 from finsilico.core.tracks import AXES, Tracks
 from finsilico.io.files.cells import inert
 from finsilico.tables import writing
+from finsilico.virtual.results import Arms
 
 DECIMALS = 3  # of a cm
 SIMULATED = "SIMULATED by finsilico: no real fish made this recording"  # the title of a practice file
@@ -36,7 +37,7 @@ def write_trials(tracks: Tracks, folder: Path, name: str) -> list[Path]:
     return paths
 
 
-def write_index(arms: pd.DataFrame, path: Path) -> None:
+def write_index(arms: Arms, path: Path) -> None:
     """Which scenario and arm each saved file belongs to."""
     saved = arms.loc[arms["tracks"] != "", ["tracks", "scenario", "arm", "length", "width", "depth", "treated"]]
     with writing(path) as partial:

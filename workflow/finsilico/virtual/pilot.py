@@ -1,10 +1,11 @@
 """What an experiment's job is told about where its fish come from."""
 
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from finsilico.config.analysis import MeasureSettings
 from finsilico.config.base import Settings
-from finsilico.core.design import Design
 
 # own: a study of the user's real fish. example: real fish that come with finsilico. kept: a parameters.parquet alone.
 Origin = Literal["own", "simulated", "example", "kept", "table"]
@@ -16,7 +17,21 @@ PUBLISHED_ONLY = (
 
 
 class Pilot(Settings):
+    """A pilot `in_wells` is of larvae, whose recorded values are resampled. Any other gives virtual fish."""
+
     name: str
     origin: Origin
-    plan: Design | None = None
+    in_wells: bool = False
     measuring: MeasureSettings = MeasureSettings()
+
+
+@dataclass(frozen=True)
+class Source:
+    """A pilot and its files. The paper's table has none, and a population that was kept has only `parameters`."""
+
+    pilot: Pilot
+    parameters: Path | None = None
+    recorded: Path | None = None
+    verdicts: Path | None = None
+    design: Path | None = None
+    quality: Path | None = None

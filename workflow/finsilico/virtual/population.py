@@ -1,5 +1,6 @@
 """The fitted fish that an experiment draws from, and what was measured on the real ones."""
 
+from finsilico.core.measurements import TrialValues
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -47,7 +48,7 @@ class Housing(NamedTuple):
     treated: int
 
 
-def layout_of(scene: Scene) -> Housing:
+def housing_of(scene: Scene) -> Housing:
     return Housing(scene.arena, scene.view, len(scene.fish), len(scene.treated))
 
 
@@ -58,8 +59,8 @@ class Population:
 
     method: Method
     members: dict[str, Member]
-    plan: Design
-    recorded: pd.DataFrame | None = None
+    design: Design
+    recorded: TrialValues | None = None
     tabulated_sd: np.ndarray | None = None
     set_aside: float = 0.0  # the share of the pilot's recordings that could not be used
     poor_twins: tuple[str, ...] = ()
@@ -68,8 +69,8 @@ class Population:
     def scene(self) -> Scene:
         """The pilot's usual tank and company; one with both treated and untreated fish, if there is any."""
         scenes = [member.scene for member in self.members.values() if member.fish is not None]
-        counts = Counter(map(layout_of, scenes))
-        return max(scenes, key=lambda scene: (scene.is_mixed, counts[layout_of(scene)]))
+        counts = Counter(map(housing_of, scenes))
+        return max(scenes, key=lambda scene: (scene.is_mixed, counts[housing_of(scene)]))
 
     @property
     def duration(self) -> float:
@@ -130,7 +131,7 @@ def papers_population() -> Population:
 
 
 def read_population(
-    path: Path | None, method: Method | None = None, plan: Design | None = None, recorded: pd.DataFrame | None = None
+    path: Path | None, method: Method | None = None, design: Design | None = None, recorded: TrialValues | None = None
 ) -> Population:
     """From a parameters.parquet, or without one from the paper's table. `method` is by default the best at hand."""
     if path is None:
@@ -142,16 +143,16 @@ def read_population(
         method = method or ("refined" if (estimates["method"] == "refined").any() else "published")
     except (KeyError, ValueError):
         raise InputError(f"{path} is not a parameters.parquet as finsilico writes it, with its metadata.") from None
-    plan = plan or likeliest_design(
+    design = design or likeliest_design(
         {name: one.factors for name, one in catalogue.recordings.items()}, ComparisonSettings()
     )
     chosen = estimates[estimates["method"] == method]
     members = {
-        name: member_of(chosen[chosen["recording"] == name], one.scene, one.duration, one.factors | plan.trials[name])
+        name: member_of(chosen[chosen["recording"] == name], one.scene, one.duration, one.factors | design.trials[name])
         for name, one in catalogue.recordings.items()
     }
     schools = [member.fish for member in members.values() if member.fish is not None]
     if not schools:
         raise InputError(f"{path} holds no complete {method} fit of any recording. Choose another `method` or pilot.")
     _lend_bouts(schools)
-    return Population(method, members, plan, recorded, set_aside=1 - len(members) / len(plan.trials))
+    return Population(method, members, design, recorded, set_aside=1 - len(members) / len(design.trials))

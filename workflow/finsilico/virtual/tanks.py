@@ -10,6 +10,7 @@ import pandas as pd
 from finsilico.config.analysis import MeasureSettings
 from finsilico.config.scenario import HomeBase, Stimulus
 from finsilico.core.measure import ParameterChange
+from finsilico.core.measurements import TankValues
 from finsilico.core.tracks import Scene, Tracks
 from finsilico.measures.catalog import select
 from finsilico.measures.scores import by_tank, score
@@ -36,12 +37,12 @@ class Stocking:
     spread: float = 1.0
     home_base: HomeBase | None = None
     stimulus: Stimulus | None = None
-    lever: ParameterChange | None = None
+    adjustment: ParameterChange | None = None
     amount: float = 0.0
 
 
 class Batch(NamedTuple):
-    """Cohorts that are run under one `identity` get the same fish and the same luck, so only their settings differ."""
+    """Stockings that are run under one `identity` get the same fish and the same luck, so only their settings differ."""
 
     identity: str
     tanks: int
@@ -60,7 +61,7 @@ def with_extensions(fish: np.ndarray, home_base: HomeBase | None, stimulus: Stim
     return fish
 
 
-def values_of(measures: pd.DataFrame, name: str, subjects: str = "treated") -> pd.DataFrame:
+def values_of(measures: TankValues, name: str, subjects: str = "treated") -> TankValues:
     """The rows of one measure over the whole trial, one per tank."""
     chosen = (measures["metric"] == name) & measures["subjects"].isin(["all", subjects])
     return measures[chosen & measures["bin"].isna()]
@@ -77,23 +78,23 @@ class TankSimulator:
         self.measures = lru_cache(REMEMBERED)(self._measures)
         self.twins = lru_cache(None)(self._twins)
 
-    def _drawn(self, cohort: Stocking, count: int, rng: np.random.Generator) -> np.ndarray:
-        arguments = self.population, cohort.condition, cohort.trial.scene.is_treated, count, rng
-        if cohort.draw == "fish":
-            return draw_fish(*arguments, cohort.spread)
-        return {"twins": draw_twins, "uniform": draw_uniform, "gains": draw_gains}[cohort.draw](*arguments)
+    def _drawn(self, stocking: Stocking, count: int, rng: np.random.Generator) -> np.ndarray:
+        arguments = self.population, stocking.condition, stocking.trial.scene.is_treated, count, rng
+        if stocking.draw == "fish":
+            return draw_fish(*arguments, stocking.spread)
+        return {"twins": draw_twins, "uniform": draw_uniform, "gains": draw_gains}[stocking.draw](*arguments)
 
-    def stock(self, cohort: Stocking, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
+    def stock(self, stocking: Stocking, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
         """The fish and the simulator's key of each tank, one repeat after another."""
         identities = [(batch.identity, repeat) for repeat in range(batch.repeats)]
-        fish = np.concatenate([self._drawn(cohort, batch.tanks, stream(self.seed, "fish", *one)) for one in identities])
+        fish = np.concatenate([self._drawn(stocking, batch.tanks, stream(self.seed, "fish", *one)) for one in identities])
         keys = np.concatenate([tank_keys(batch.tanks, self.seed, "experiment", *one) for one in identities])
-        if cohort.lever:
-            treated = cohort.trial.scene.is_treated
-            fish = applied(cohort.lever, fish, treated if treated.any() else ~treated, cohort.amount)
-        return with_extensions(fish, cohort.home_base, cohort.stimulus), keys
+        if stocking.adjustment:
+            treated = stocking.trial.scene.is_treated
+            fish = applied(stocking.adjustment, fish, treated if treated.any() else ~treated, stocking.amount)
+        return with_extensions(fish, stocking.home_base, stocking.stimulus), keys
 
-    def _measured(self, trial: Trial, fish: np.ndarray, keys: np.ndarray, names: Names) -> pd.DataFrame:
+    def _measured(self, trial: Trial, fish: np.ndarray, keys: np.ndarray, names: Names) -> TankValues:
         parts = summarise(trial, fish, keys, lambda tracks: score(tracks, self.measuring, names), self.threads)
         return by_tank(
             replace(
@@ -104,11 +105,11 @@ class TankSimulator:
             for scores in zip(*parts, strict=True)
         )
 
-    def _measures(self, cohort: Stocking, batch: Batch, names: Names) -> pd.DataFrame:
-        table = self._measured(cohort.trial, *self.stock(cohort, batch), names)
+    def _measures(self, stocking: Stocking, batch: Batch, names: Names) -> TankValues:
+        table = self._measured(stocking.trial, *self.stock(stocking, batch), names)
         return table.assign(repeat=table["replicate"] // batch.tanks, replicate=table["replicate"] % batch.tanks)
 
-    def _twins(self, recording: str, zones: bool) -> pd.DataFrame:
+    def _twins(self, recording: str, zones: bool) -> TankValues:
         """The measures of copies of one recording. They stand for the pilot, which no seed changes.
 
         Named `zones` need not lie in the recording's tank, so they are measured only if asked for.
@@ -117,7 +118,7 @@ class TankSimulator:
         keys, trial = tank_keys(TWINS, 0, "trial noise", recording), Trial(member.scene, member.duration)
         return self._measured(trial, np.asarray(member.fish), keys, None if zones else built_in(member.scene))
 
-    def tracks(self, cohort: Stocking, batch: Batch, count: int, fps: float) -> Tracks:
+    def tracks(self, stocking: Stocking, batch: Batch, count: int, fps: float) -> Tracks:
         """The first `count` of the very tanks that `measures` runs."""
-        fish, keys = self.stock(cohort, batch)
-        return simulate(replace(cohort.trial, fps=fps), fish[:count], keys[:count], self.threads)
+        fish, keys = self.stock(stocking, batch)
+        return simulate(replace(stocking.trial, fps=fps), fish[:count], keys[:count], self.threads)

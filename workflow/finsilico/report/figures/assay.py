@@ -187,7 +187,7 @@ def _plots(assay: Assay, measurements: Measurements, statistics: Statistics, alp
 
 def assay_plots(assay: Assay, measurements: Measurements, statistics: Statistics, alpha: float) -> Iterator[Plot]:
     """Draw one assay. Any confounding stands above every figure, since a figure travels without its tables."""
-    statistics, age = statistics.of_stratum(assay.stratum), float(assay.stratum or "nan")
+    statistics, age = statistics.where("stratum", assay.stratum), float(assay.stratum or "nan")
     lines = [f"Light-dark assay{at_age(age)}"] * measurements.in_wells
     lines += [f"Caution: {caution}" for caution in confounding_cautions(statistics.design)]
     for plot in _plots(assay, measurements, statistics, alpha):

@@ -3,6 +3,7 @@
 import json
 import math
 import textwrap
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -59,21 +60,20 @@ def _dots(panel: Axes, values: pd.DataFrame, levels: pd.Series) -> pd.DataFrame:
     return groups.agg(["count", "mean", "std"]).reset_index()
 
 
-def _metrics(outcome: ExperimentResults, present: list[str]) -> list[str]:
+def _metrics(asked: list[str], present: list[str]) -> list[str]:
     """The primary and the changed ones first, and then no other that restates one."""
     known = catalog()
-    asked = [*outcome.power.get("measure", ()), *outcome.arms["changed_measure"]]
     zoned = [name for name in present if name not in known and name.endswith("_share")]
     others = [name for name in present if name not in known or (known[name].test and not known[name].restates)]
     return [name for name in dict.fromkeys([*asked, *zoned, *LEADING, *others]) if name in present] or present
 
 
-def arms_plot(outcome: ExperimentResults) -> Plot:
-    choices = pd.DataFrame(map(json.loads, outcome.arms["choices"]), outcome.arms["scenario"])
+def arms_plot(results: ExperimentResults, primary: Iterable[str] = ()) -> Plot:
+    choices = pd.DataFrame(map(json.loads, results.arms["choices"]), results.arms["scenario"])
     choices = choices[~choices.index.duplicated()]
     keys = [key for key in choices if key not in PowerSettings.model_fields and choices[key].nunique() > 1]
-    trials = outcome.trials[outcome.trials["subjects"] != "untreated"].dropna(subset="value")
-    metrics = _metrics(outcome, list(trials["metric"].unique()))[: max(USUAL_PANELS // (len(keys) or 1), 1)]
+    trials = results.trials[results.trials["subjects"] != "untreated"].dropna(subset="value")
+    metrics = _metrics([*primary, *results.arms["changed_measure"]], list(trials["metric"].unique()))[: max(USUAL_PANELS // (len(keys) or 1), 1)]
     pairs = [(metric, key) for metric in metrics for key in keys or [""]][:MOST_PANELS]
     (figure, axes), tables = grid(len(pairs)), []
     for panel, (metric, key) in zip(axes, pairs, strict=True):

@@ -63,9 +63,9 @@ def _by_level(axes: Axes, trials: pd.DataFrame, pairs: pd.DataFrame, levels: tup
             axes.text(at, 0.92, "*", ha="center", transform=axes.get_xaxis_transform())
 
 
-def level_plots(found: ParameterStatistics, plan: Design, planar: bool, alpha: float) -> Iterator[Plot]:
+def level_plots(found: ParameterStatistics, design: Design, planar: bool, alpha: float) -> Iterator[Plot]:
     """Each parameter of the focal fish at each level of the main factor."""
-    levels = levels_of(plan)
+    levels = levels_of(design)
     shown = found.trials[(found.trials["subjects"] != "untreated") & found.trials["level"].isin(levels)]
     for name, topic, parameters, number in TOPICS:
         table = shown[shown["parameter"].isin(parameters)]
@@ -78,7 +78,7 @@ def level_plots(found: ParameterStatistics, plan: Design, planar: bool, alpha: f
             _by_level(panel, trials, pairs, levels, alpha)
             if parameter in GAINS:
                 panel.axhline(0, color=GREY, linewidth=0.5)
-            name_groups(panel, levels, plan.factor or "")
+            name_groups(panel, levels, design.factor or "")
             _label(panel, parameter, subjects)
         both = table["environment"].nunique() > 1
         if both:
@@ -136,14 +136,14 @@ def wall_plot(curves: Mapping[str, Mapping[str, list[float]]], estimates: pd.Dat
 
 
 def parameter_plots(
-    found: ParameterStatistics, published: Sequence[Path], plan: Design, alpha: float
+    found: ParameterStatistics, published: Sequence[Path], design: Design, alpha: float
 ) -> Iterator[Plot]:
     """All that a study has data for. `published` are its recordings' fits."""
     estimates, catalogue = gather(published, [], {}, simulated=False)
     planar = all(entry.scene.dimensions == 2 for entry in catalogue.recordings.values())
     if not planar and "focal" in set(found.summary["subjects"]):
         yield table_2_plot(found)
-    if planar or plan.factor:
-        yield from level_plots(found, plan, planar, alpha)
+    if planar or design.factor:
+        yield from level_plots(found, design, planar, alpha)
     if curves := {path.stem: curve for path in published if (curve := read_notes(path).get("wall_curve"))}:
         yield wall_plot(curves, estimates)

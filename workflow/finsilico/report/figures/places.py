@@ -12,7 +12,7 @@ from matplotlib.patches import Polygon, Rectangle
 from finsilico.config.analysis import MeasureSettings
 from finsilico.core.arenas import Points, bounds
 from finsilico.core.design import GROUP, TRIAL, Design
-from finsilico.core.tracks import AXES, Scene, Tracks, read_scene, read_tracks
+from finsilico.core.tracks import AXES, Scene, SceneOf, Tracks, read_tracks
 from finsilico.measures.zones import zone_shape
 from finsilico.quality.glitches import without_glitches
 from finsilico.report.figures.groups import grid, one_legend, wrapped
@@ -113,7 +113,7 @@ def _occupancy(paths: Iterable[Path], edges: list[Points]) -> Points:
 
 def _occupancy_maps(primary: Outcome, files: Mapping[str, Path], design: Design, settings: MeasureSettings) -> Plot:
     groups = {str(group): list(names) for group, names in primary.trials.groupby(GROUP, sort=False)[TRIAL]}
-    scenes = {name: scene for name in primary.trials[TRIAL] if (scene := read_scene(files[name]))}
+    scenes = {name: scene for name in primary.trials[TRIAL] if (scene := SceneOf.read(files[name]).scene)}
     limits = np.vstack([np.array(bounds(one.arena))[:, [0, _upright_axis(one)]] for one in scenes.values()])
     counts = np.ceil(CELLS * np.ptp(limits, axis=0) / np.ptp(limits, axis=0).max()).astype(int)
     edges = [np.linspace(along.min(), along.max(), count + 1) for along, count in zip(limits.T, counts, strict=True)]

@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 
 from finsilico.report.figures.experiment import MOST_PANELS, grid, legend, wrapped
 from finsilico.report.figures.style import GREY, Plot, group_colour
-from finsilico.virtual.results import ExperimentResults
+from finsilico.power.plan import Plan
+from finsilico.power.sample_size import DetectableEffects, PowerCurves, SampleSizes
 
 TICK_GAP = 1 / 7  # of the axis, at the least
 Panels = list[tuple[str, pd.DataFrame]]
@@ -42,7 +43,7 @@ def _curve(panel: Axes, rows: pd.DataFrame, index: int, label: str | None = None
     )
 
 
-def _false_alarm_plot(power: pd.DataFrame, unit: str) -> Plot:
+def _false_alarm_plot(power: PowerCurves, unit: str) -> Plot:
     panels, rest = _panels(power, power["scenario"].replace("as stated", ""))
     figure, axes = grid(len(panels))
     for panel, (title, curves) in zip(axes, panels, strict=True):
@@ -57,7 +58,7 @@ def _false_alarm_plot(power: pd.DataFrame, unit: str) -> Plot:
     return Plot("power", figure, power, caption + rest)
 
 
-def power_plot(power: pd.DataFrame, unit: str = "tanks") -> Plot:
+def power_plot(power: PowerCurves, unit: str) -> Plot:
     if not power["effect"].any():
         return _false_alarm_plot(power, unit)
     (panels, rest), durations = _by_contrast(power[power["effect"] != 0]), sorted(power["duration"].unique())
@@ -79,7 +80,7 @@ def power_plot(power: pd.DataFrame, unit: str = "tanks") -> Plot:
     return Plot("power", figure, power, caption + rest)
 
 
-def detectable_plot(detectable: pd.DataFrame, unit: str = "tanks") -> Plot:
+def detectable_plot(detectable: DetectableEffects, unit: str) -> Plot:
     (panels, rest), durations = _by_contrast(detectable), sorted(detectable["duration"].unique())
     figure, axes = grid(len(panels))
     for panel, (title, curves) in zip(axes, panels, strict=True):
@@ -96,7 +97,7 @@ def detectable_plot(detectable: pd.DataFrame, unit: str = "tanks") -> Plot:
     return Plot("detectable", figure, detectable, caption + rest)
 
 
-def _duration_plot(sizes: pd.DataFrame) -> Plot:
+def _duration_plot(sizes: SampleSizes) -> Plot:
     panels, rest = _by_contrast(sizes.sort_values("duration", kind="stable"))
     figure, axes = grid(len(panels))
     for panel, (title, rows) in zip(axes, panels, strict=True):
@@ -113,9 +114,9 @@ def _duration_plot(sizes: pd.DataFrame) -> Plot:
     return Plot("by-duration", figure, sizes[columns], "The tanks that each length of trial needs." + rest)
 
 
-def power_plots(outcome: ExperimentResults) -> Iterator[Plot]:
-    yield power_plot(outcome.power)
-    if (sizes := outcome.sample_size[outcome.sample_size["effect"] != 0])["duration"].nunique() > 1:
+def power_plots(plan: Plan, units: str) -> Iterator[Plot]:
+    yield power_plot(plan.power, units)
+    if (sizes := plan.sample_size[plan.sample_size["effect"] != 0])["duration"].nunique() > 1:
         yield _duration_plot(sizes)
-    if len(found := outcome.detectable.dropna(subset="detectable")):
-        yield detectable_plot(found)
+    if len(found := plan.detectable.dropna(subset="detectable")):
+        yield detectable_plot(found, units)

@@ -36,18 +36,18 @@ class _Fish:
     measures: pd.DataFrame
 
 
-def _kinds(outcome: ExperimentResults, recorded: pd.DataFrame, recordings: dict[str, Tracks]) -> list[_Fish]:
-    names, kinds = [name for name in recordings_behind(outcome) if name in recordings], []
+def _kinds(results: ExperimentResults, recorded: pd.DataFrame, recordings: dict[str, Tracks]) -> list[_Fish]:
+    names, kinds = [name for name in recordings_behind(results) if name in recordings], []
     if names:
         label = "simulated recordings" if recordings[names[0]].simulated else SOURCE_LABELS["recorded"]
         kinds.append(
             _Fish("recorded", label, [recordings[name] for name in names], recorded[recorded["recording"].isin(names)])
         )
-    readings = outcome.arms["scaling"].nunique() > 1
-    for arm in outcome.arms.itertuples():
-        trials = outcome.trials.query("scenario == @arm.scenario and arm == @arm.arm and repeat == 0")
+    readings = results.arms["scaling"].nunique() > 1
+    for arm in results.arms.itertuples():
+        trials = results.trials.query("scenario == @arm.scenario and arm == @arm.arm and repeat == 0")
         label = SOURCE_LABELS[arm.method] + (f"\neq 8 {arm.scaling}" if readings else "")
-        kinds.append(_Fish(arm.method, label, [outcome.tracks[arm.tracks]], trials))
+        kinds.append(_Fish(arm.method, label, [results.tracks[arm.tracks]], trials))
     return kinds
 
 
@@ -130,14 +130,14 @@ def _measures(kinds: list[_Fish], name: str, number: int, metrics: list[str]) ->
 
 
 def validation_plots(
-    outcome: ExperimentResults, recorded: pd.DataFrame, recordings: dict[str, Tracks]
+    results: ExperimentResults, recorded: pd.DataFrame, recordings: dict[str, Tracks]
 ) -> Iterator[Plot]:
-    kinds = _kinds(outcome, recorded, recordings)
-    yield _maps(kinds, of_speed=False, remark=CORNERED if (outcome.arms["start"] == "corner").any() else "")
+    kinds = _kinds(results, recorded, recordings)
+    yield _maps(kinds, of_speed=False, remark=CORNERED if (results.arms["start"] == "corner").any() else "")
     yield _maps(kinds, of_speed=True)
     yield _paths(kinds)
     for name, (number, metrics) in MEASURE_FIGURES.items():
-        if measured := [metric for metric in metrics if (outcome.trials["metric"] == metric).any()]:
+        if measured := [metric for metric in metrics if (results.trials["metric"] == metric).any()]:
             yield _measures(kinds, name, number, measured)
     first = {kind.source: next(one for one in kinds if one.source == kind.source) for kind in kinds}
     samples = {source: kinematics_of(kind.tracks[0]) for source, kind in first.items()}

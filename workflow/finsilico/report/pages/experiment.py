@@ -49,7 +49,7 @@ def _answer_and_details(results: Results, experiment: Experiment) -> tuple[list[
 def _cautions(results: Results) -> list[Block]:
     """Of many, only one of each kind is in the open, since a sweep repeats a kind for every scenario."""
     notes = results.table("notes").drop_duplicates("note")
-    again = notes.duplicated("kind" if "kind" in notes else "note") & (len(notes) > OPEN_CAUTIONS)
+    again = notes.duplicated("kind") & (len(notes) > OPEN_CAUTIONS)
     rest = Fold(f"{counted(again.sum(), 'more caution')} like these", [Bullets(list(notes.loc[again, "note"]))])
     return [*(Text(note, "caution") for note in notes.loc[~again, "note"]), rest]
 
@@ -92,8 +92,7 @@ def experiment_page(results: Results, experiment: Experiment, larval: bool, seed
         description = f"Virtual fish from {_population(experiment)}: {arms.extent(rows)}."
         sections.append(Section("Virtual fish", list(arms.described(results, rows))))
         methods.insert(0, _simulating(experiment, rows, seed))
-    made = "power" if larval else "trials" if experiment.kind == "validation" else "stages/blocks/0/trials"
-    inputs = checksums([results.folder / f"{made}.parquet"])
+    inputs = checksums([results.folder / "stages/blocks/0/trials.parquet"])
     sections += [
         methods_section(*methods),
         provenance_section(results, experiment.path.name, seed, _settings(experiment), inputs),

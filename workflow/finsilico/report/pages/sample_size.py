@@ -80,8 +80,7 @@ def details(results: Results) -> list[Block]:
 
 
 def _measures(results: Results) -> list[Block]:
-    rows = results.table("measures") if (results.folder / "measures.parquet").is_file() else pd.DataFrame()
-    if rows.empty:
+    if (rows := results.table("measures"))["primary"].all():
         return []
     columns = {
         "Measure": map(in_words, rows["measure"]),

@@ -4,10 +4,15 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from finsilico.virtual.results import TABLES, ExperimentResults
+from finsilico.power.plan import MeasureSizes, Plan
+from finsilico.power.sample_size import DetectableEffects, PowerCurves
+from finsilico.report.text.experiment import verifications, worded_notes
+from finsilico.report.text.sample_size import answer, plan_tables, units_of
+from finsilico.virtual.pilot import Pilot
+from finsilico.virtual.results import ExperimentResults
 
 
-def _false_alarms(power: pd.DataFrame) -> str:
+def _false_alarms(power: PowerCurves) -> str:
     worst = power.sort_values("power").iloc[-1]
     return (
         f"The arms do not differ, so every finding is a false alarm. At the worst size, {worst['power']:.1%} of "
@@ -15,15 +20,15 @@ def _false_alarms(power: pd.DataFrame) -> str:
     )
 
 
-def _within_reach(detectable: pd.DataFrame) -> Iterator[str]:
+def _within_reach(detectable: DetectableEffects, units: str) -> Iterator[str]:
     for row in detectable.dropna(subset="detectable").tail(1).itertuples():
         amount = f"{row.detectable:+.3g} {row.unit}".strip() + (
             "" if pd.isna(row.percent) else f" ({row.percent:+.0f}%)"
         )
-        yield f"The smallest change that {row.tanks_per_arm} tanks per arm would find is {amount}."
+        yield f"The smallest change that {row.tanks_per_arm} {units} per arm would find is {amount}."
 
 
-def _cheaper_measure(measures: pd.DataFrame) -> Iterator[str]:
+def _cheaper_measure(measures: MeasureSizes) -> Iterator[str]:
     """`measures` are those of one contrast, the one that needs the fewest tanks first."""
     for row in measures.dropna(subset="tanks_per_arm").head(1).query("not primary").itertuples():
         yield (
@@ -32,30 +37,32 @@ def _cheaper_measure(measures: pd.DataFrame) -> Iterator[str]:
         )
 
 
-def _answers(one: ExperimentResults) -> Iterator[str]:
+def _answers(one: Plan, units: str) -> Iterator[str]:
     sizes = one.sample_size[one.sample_size["effect"] != 0].sort_values("decides", ascending=False, kind="stable")
     if sizes.empty:
         yield _false_alarms(one.power)
         return
     deciding = sizes.iloc[0]
-    yield "The comparison that needs the most sets the size. " * (len(sizes) > 1) + deciding["answer"]
+    yield "The comparison that needs the most sets the size. " * (len(sizes) > 1) + answer(deciding, units)
     if pd.isna(deciding["tanks_per_arm"]):
-        yield from _within_reach(one.detectable[one.detectable["contrast"] == deciding["contrast"]])
-    yield from sizes["answer"].iloc[1:]
+        yield from _within_reach(one.detectable[one.detectable["contrast"] == deciding["contrast"]], units)
+    yield from (answer(row, units) for row in sizes.iloc[1:].itertuples())
     yield from _cheaper_measure(one.measures[one.measures["contrast"] == deciding["contrast"]])
 
 
-def _sentences(outcome: ExperimentResults, scenario: str) -> list[str]:
-    tables = {name: getattr(outcome, name) for name in TABLES}
-    one = ExperimentResults(**{name: table[table["scenario"] == scenario] for name, table in tables.items()})
-    (ethics,) = one.ethics.itertuples()
+def _sentences(pilot: Pilot, results: ExperimentResults, plan: Plan) -> list[str]:
+    (ethics,) = plan_tables(pilot, plan, results.notes)["ethics"].itertuples()
     closing = ethics.refusal or f"For an ethics application: {ethics.paragraph}"
-    return list(filter(None, [*_answers(one), *one.arms["verification"], *one.notes["note"], closing]))
+    texts = [*_answers(plan, units_of(pilot)), *verifications(results.arms), *worded_notes(results.notes)["note"], closing]
+    return list(filter(None, texts))
 
 
-def summary(outcome: ExperimentResults) -> str:
-    """Of several scenarios, what holds for all is said once, at the end."""
-    parts = {f"Scenario: {label}": _sentences(outcome, label) for label in outcome.sample_size["scenario"].unique()}
+def summary(pilot: Pilot, results: ExperimentResults, plan: Plan) -> str:
+    """Write answer.txt. Of several scenarios, what holds for all is said once, at the end."""
+    parts = {
+        f"Scenario: {label}": _sentences(pilot, results.where("scenario", label), plan.where("scenario", label))
+        for label in plan.ethics["scenario"]
+    }
     first, *others = parts.values()
     if not others:
         return "\n\n".join(first)

@@ -125,7 +125,7 @@ def summary_of(assays: Sequence[Assay], statistics: Statistics, alpha: float) ->
     """Say what each assay found: the answer, any cautions, and then what is exploratory."""
     rows = []
     for assay in assays:
-        found = statistics.of_stratum(assay.stratum)
+        found = statistics.where("stratum", assay.stratum)
         texts = {
             "answer": _answers(assay.primary, assay.design.factors, alpha, found) if assay.primary else (),
             "caution": (

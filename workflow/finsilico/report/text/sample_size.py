@@ -1,15 +1,17 @@
 """A sample size in plain sentences: the answer, and a paragraph for an ethics application."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from finsilico import __version__
-from finsilico.power.sample_size import PowerAnalysis
-from finsilico.virtual.arms import VirtualArm
-from finsilico.virtual.notes import Note
+from finsilico.core.findings import Finding
+from finsilico.power.plan import OfEthics, Plan
+from finsilico.report.text.experiment import WORDING
+from finsilico.report.text.findings import Wording, sentence, sentences
+from finsilico.virtual.notes import OfExperiment
 from finsilico.virtual.pilot import Pilot
+from finsilico.virtual.results import Notes
 
 TESTS = {"mean": "t test", "rank": "rank test", "survival": "log-rank test"}
 NOT_OWN = {
@@ -18,6 +20,20 @@ NOT_OWN = {
     "table": "the fish come from a published table, not from your own pilot",
     "kept": "it needs the pilot's recorded measures; give its study file as the `population`",
 }
+OBJECTIONS: Wording = {
+    OfEthics.NOT_OWN: lambda origin, **_: NOT_OWN[origin],
+    OfEthics.PREDICTED_TANK: "the size rests on a predicted effect of the tank, which was never measured on these fish",
+    OfEthics.PREDICTED_COMPANY: "the effect of company, a home base or a stimulus is the model's prediction alone",
+    OfEthics.OTHER_COMPANY: "lone fish and shoals are no guide to each other",
+    OfEthics.POOR_TWINS: "the size rests on what virtual fish do beyond the pilot, and they are poor likenesses of its fish",
+    OfEthics.NO_EFFECT: "the arms do not differ",
+    OfEthics.TOO_MANY: "more than {largest} per arm are needed",
+}
+
+
+def units_of(pilot: Pilot) -> str:
+    """Name what a sample size counts."""
+    return "wells" if pilot.in_wells else "tanks"
 
 
 def _size(size: Any, largest: int) -> str:
@@ -29,8 +45,8 @@ def _effect(row: Any) -> str:
     return f"'{row.change}' ({amount} in {row.measure.replace('_', ' ')}, from {row.control_mean:.3g})"
 
 
-def answer(row: Any, unit: str = "tanks") -> str:
-    """For one row of `sample_size.sample_sizes`."""
+def answer(row: Any, unit: str) -> str:
+    """Say what one row of `SampleSizes` needs, in tanks or wells."""
     if row.effect == 0:
         return f"{row.contrast}: the arms do not differ, so the power shown is the rate of false alarms."
     goal = f"{row.contrast}: to find {_effect(row)} with {row.target:.0%} power and {row.assurance:.0%} assurance takes"
@@ -46,53 +62,50 @@ def answer(row: Any, unit: str = "tanks") -> str:
     )
 
 
-def ethics_refusal(pilot: Pilot, arms: Sequence[VirtualArm], headline: Any, notes: Sequence[Note]) -> str:
-    """Why no paragraph may be written; empty if one may."""
-    control, pilots = arms[0].cohort.trial.scene, arms[0].at_pilot.trial.scene
-    cohorts, kinds = [arm.cohort for arm in arms], {note.kind for note in notes}
-    reasons = {
-        NOT_OWN.get(pilot.origin, ""): pilot.origin != "own",
-        "the size rests on a predicted effect of the tank, which was never measured on these fish": any(
-            cohort.trial.scene.arena != pilots.arena for cohort in cohorts
-        ),
-        "the effect of company, a home base or a stimulus is the model's prediction alone": any(
-            cohort.trial.scene != control or cohort.home_base or cohort.stimulus for cohort in cohorts
-        ),
-        "lone fish and shoals are no guide to each other": (len(control.fish) > 1) != (len(pilots.fish) > 1),
-        "the size rests on what virtual fish do beyond the pilot, and they are poor likenesses of its fish": (
-            "poor twin" in kinds and bool(kinds & {"duration", "group size", "other measure"})
-        ),
-        "the arms do not differ": headline.effect == 0,
-        f"more than {headline.largest} tanks per arm are needed": pd.isna(headline.tanks_per_arm),
-    }
-    return next((f"No paragraph for an ethics application: {why}." for why, holds in reasons.items() if holds), "")
+def _paragraph(pilot: Pilot, row: Any, verdict: Finding, notes: str) -> str:
+    """Write the paragraph for the `row` of `SampleSizes` that decides."""
+    facts: dict[str, Any] = verdict.figures
+    design = ", ".join(f"{count:g} for {arm}" for arm, count in zip(facts["arms"], facts["tanks"], strict=True))
+    units, several, sd = units_of(pilot), len(facts["arms"]) > 2, f"{row.sd:.3g} {row.unit}".strip()
+    if pilot.in_wells:
+        housing = f"larvae, one to a well ({design}), with every arm spread over every plate. The plate is a block."
+        source, treated = "within plates from the pilot's wells", "no less than controls"
+    else:
+        housing = (
+            f"in {row.tanks_with_exclusions} tanks of {'one' if facts['group_size'] == 1 else facts['group_size']} "
+            f"fish ({design}), each recorded once for {row.duration:g} s. The tank is the experimental unit."
+        )
+        source = "from virtual fish calibrated on the pilot"
+        treated = "as the virtual ones do" + ", and no less than controls" * (row.test == "mean")
+    dunnett = " with Dunnett's adjustment for comparing each arm with the control" * several
+    excluded = f"allows for {row.exclusions:.0%} of {units} being excluded" if row.exclusions else "assumes no exclusions"
+    return (
+        f"We will use {row.animals_with_exclusions} zebrafish {housing} The primary measure is "
+        f"{row.measure.replace('_', ' ')}, compared by a two-sided {TESTS[row.test]}{dunnett} at α = {row.alpha:g}. "
+        f"The size gives {row.target:.0%} power for {row.contrast}: {_effect(row)}. "
+        f"{'No other comparison needs more. ' * several}It rests on {row.pilot_tanks} {units} of our own pilot "
+        f"({pilot.name}), from which we expect a standard deviation of {sd}. Because a pilot can understate the "
+        f"variation, the size was chosen to reach that power with {row.assurance:.0%} assurance; taking the pilot at "
+        f"its word would give {_size(row.plug_in, row.largest)} {units} per arm instead of {row.tanks_per_arm}. The "
+        f"total {excluded}. Power was found by applying the planned test to {facts['resamples']} experiments resampled "
+        f"{source} (finsilico {__version__}). We assume that the fish, their husbandry and the procedure are as in the "
+        f"pilot, that {units} are independent and allocated at random, and that treated fish vary {treated}. {notes}"
+    ).strip()
 
 
-def ethics_paragraph(
-    pilot: Pilot, arms: Sequence[VirtualArm], question: PowerAnalysis, row: Any, notes: Sequence[Note]
-) -> str:
-    """`row` is that of `sample_size.sample_sizes` which decides, with its `pilot_tanks`."""
-    trial, counts = arms[0].cohort.trial, question.tanks(row.tanks_per_arm, question.kept)
-    design = ", ".join(f"{count} for {arm.name}" for arm, count in zip(arms, counts, strict=True))
-    company = "one fish" if len(trial.scene.fish) == 1 else f"{len(trial.scene.fish)} fish"
-    dunnett = " with Dunnett's adjustment for comparing each arm with the control" if len(arms) > 2 else ""
-    excluded = f"allows for {row.exclusions:.0%} of tanks being excluded" if row.exclusions else "assumes no exclusions"
-    sd = f"{row.sd:.3g} {row.unit}".strip()
-    floor = ", and no less than controls" if row.test == "mean" else ""
-    sentences = [
-        f"We will use {row.animals_with_exclusions} zebrafish in {row.tanks_with_exclusions} tanks of {company}",
-        f"({design}), each recorded once for {trial.duration:g} s. The tank is the experimental unit. The primary",
-        f"measure is {row.measure.replace('_', ' ')}, compared by a two-sided {TESTS[row.test]}{dunnett} at",
-        f"α = {row.alpha:g}. The size gives {row.target:.0%} power for {row.contrast}: {_effect(row)}.",
-        *(["No other comparison needs more."] if len(arms) > 2 else []),
-        f"It rests on {row.pilot_tanks} tanks of our own pilot ({pilot.name}), from which we expect a standard",
-        f"deviation of {sd}. Because a pilot can understate the variation, the size was chosen to reach that power",
-        f"with {row.assurance:.0%} assurance; taking the pilot at its word would give",
-        f"{_size(row.plug_in, row.largest)} tanks per arm instead of {row.tanks_per_arm}. The total",
-        f"{excluded}. Power was found by applying the planned test to {question.settings.resamples} experiments",
-        f"resampled from virtual fish calibrated on the pilot (finsilico {__version__}). We assume that the fish,",
-        "their husbandry and the procedure are as in the pilot, that tanks are independent and allocated at random,",
-        f"and that treated fish vary as the virtual ones do{floor}.",
-        *(note.text for note in notes if note.kind != "small pilot"),
-    ]
-    return " ".join(sentences)
+def _ethics(pilot: Pilot, plan: Plan, notes: Notes) -> pd.DataFrame:
+    rows = []
+    for row, (verdict,) in zip(plan.sample_size.query("decides").itertuples(), plan.ethics["findings"], strict=True):
+        if verdict.kind is not OfEthics.SOUND:
+            rows.append(("", f"No paragraph for an ethics application: {sentence(verdict, OBJECTIONS)}."))
+            continue
+        own = (note for (note,) in notes.loc[notes["scenario"] == row.scenario, "findings"])
+        cautions = sentences((note for note in own if note.kind is not OfExperiment.SMALL_PILOT), WORDING)
+        rows.append((_paragraph(pilot, row, verdict, cautions), ""))
+    return plan.ethics.drop(columns="findings").join(pd.DataFrame(rows, plan.ethics.index, ["paragraph", "refusal"]))
+
+
+def plan_tables(pilot: Pilot, plan: Plan, notes: Notes) -> dict[str, pd.DataFrame]:
+    """Return a sample size's tables as users get them, by name."""
+    answers = [answer(row, units_of(pilot)) for row in plan.sample_size.itertuples()]
+    return vars(plan) | {"sample_size": plan.sample_size.assign(answer=answers), "ethics": _ethics(pilot, plan, notes)}

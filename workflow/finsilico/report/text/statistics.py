@@ -151,7 +151,7 @@ def _with_notes(table: pd.DataFrame, statistics: Statistics) -> pd.DataFrame:
     table = worded(table, STATISTICS)
     notes = table.pop("note")
     for (stratum, factor), rows in table.groupby(["stratum", "factor"]) if "factor" in table else ():
-        if cautions := confounding_cautions(statistics.of_stratum(stratum).design, factor):
+        if cautions := confounding_cautions(statistics.where("stratum", stratum).design, factor):
             notes[rows.index] = (notes[rows.index] + " ".join([" Caution:", *cautions])).str.strip()
     return table.assign(note=notes)
 

@@ -79,16 +79,16 @@ class PilotSample:
         return Moments({cell: means[cell] - true_sd * pilot.mean(axis=1) for cell, pilot in pilots.items()}, true_sd)
 
 
-def evidence_for(facility: TankSimulator, conditions: Sequence[Condition], measure: str, subjects: str) -> PilotSample:
+def pilot_sample(simulator: TankSimulator, conditions: Sequence[Condition], measure: str, subjects: str) -> PilotSample:
     """Where the recorded measures are not at hand, the mean of each fit's twins stands in for its recording."""
-    population = facility.population
+    population = simulator.population
     own, peers = (
         dict.fromkeys(cell for one in conditions for cell in getattr(one, kind)) for kind in ("cells", "peers")
     )
 
     def twins(cells: Iterable[Cell]) -> dict[str, np.ndarray]:
         fitted = [name for cell in cells for name in cell if population.members[name].fish is not None]
-        runs = {name: facility.twins(name, measure not in catalog()) for name in fitted}
+        runs = {name: simulator.twins(name, measure not in catalog()) for name in fitted}
         copies = {name: values_of(run, measure, subjects)["value"].dropna() for name, run in runs.items()}
         return {name: values.to_numpy() for name, values in copies.items() if len(values)}
 
@@ -102,29 +102,29 @@ def evidence_for(facility: TankSimulator, conditions: Sequence[Condition], measu
     return PilotSample({cell: each for cell, each in values.items() if len(each)}, trial_noise)
 
 
-def _lasting_shares(facility: TankSimulator, cohort: Stocking, subjects: str) -> dict[str, tuple[float, float]]:
+def _lasting_shares(simulator: TankSimulator, stocking: Stocking, subjects: str) -> dict[str, tuple[float, float]]:
     """For each measure, the variance beyond one trial's luck in the unshrunk virtual fish and in the recorded ones,
     both as shares of the virtual fish's whole variance."""
-    shares, unshrunk = {}, facility.measures(cohort, UNSHRUNK, built_in(cohort.trial.scene))
-    for measure in select(cohort.trial.scene):
+    shares, unshrunk = {}, simulator.measures(stocking, UNSHRUNK, built_in(stocking.trial.scene))
+    for measure in select(stocking.trial.scene):
         if measure.test is None:
             continue
-        evidence = evidence_for(facility, [cohort.condition], measure.name, subjects)
-        recorded = float(evidence.observed.sd**2) * evidence.excess([cohort.condition])
-        virtual, noise = values_of(unshrunk, measure.name, subjects)["value"].var(), evidence.trial_noise
+        sample = pilot_sample(simulator, [stocking.condition], measure.name, subjects)
+        recorded = float(sample.observed.sd**2) * sample.excess([stocking.condition])
+        virtual, noise = values_of(unshrunk, measure.name, subjects)["value"].var(), sample.trial_noise
         if virtual > noise and not np.isnan(recorded):
             shares[measure.name] = 1 - noise / virtual, float(np.clip((recorded - noise) / virtual, 0, 1))
     return shares
 
 
-def lasting_spread(facility: TankSimulator, cohort: Stocking, primary: str | None, subjects: str) -> float:
+def lasting_spread(simulator: TankSimulator, stocking: Stocking, primary: str | None, subjects: str) -> float:
     """The factor on the differences between fits at which virtual fish vary as much as the recorded ones.
 
     A fit takes the luck of its one trial for a trait, and its twins then have luck of their own. Unshrunk, they would
     count that noise twice. The factor is fitted to all measures, since a few fish may agree in any one by chance, and
-    is at least that of the `primary` measure. `cohort` is unshrunk, in the pilot's own kind of trial.
+    is at least that of the `primary` measure. `stocking` is unshrunk, in the pilot's own kind of trial.
     """
-    shares = _lasting_shares(facility, cohort, subjects)
+    shares = _lasting_shares(simulator, stocking, subjects)
     if not shares:
         return 1.0
     virtual, recorded = np.array(list(shares.values())).T

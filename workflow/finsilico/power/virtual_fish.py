@@ -1,0 +1,179 @@
+"""The basis of a sample size in virtual fish: for the primary measure and, to explore, for every other."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from finsilico.config.scenario import Scenario
+from finsilico.core.measure import Measure, Test
+from finsilico.errors import InputError
+from finsilico.measures.catalog import select
+from finsilico.models.seeds import stream
+from finsilico.power.effects import ArmValues, ScaledEffect
+from finsilico.virtual.pilot_sample import PilotSample, pilot_sample
+from finsilico.power.resampling import Pool, Resampler
+from finsilico.power.sample_size import PowerAnalysis
+from finsilico.power.plan import Basis, OfEthics
+from finsilico.core.findings import Finding, Severity
+from finsilico.virtual.engine import ScenarioRun
+from finsilico.virtual.notes import OfExperiment
+from finsilico.virtual.arms import VirtualArm, measure_names
+from finsilico.virtual.population import TABLE_FISH
+from finsilico.virtual.tanks import Stocking, TankSimulator, values_of
+
+EXPLORING_RESAMPLES = 1000
+POOR_LEVEL = 0.25  # the share by which the virtual fish's mean may miss the recorded one without a note
+FEW_DEGREES = 5
+
+
+def _differences(control: VirtualArm, arm: VirtualArm) -> str:
+    """In a few words, how an arm differs from the control."""
+    ours, theirs = arm.stocking, control.stocking
+    words = {
+        ours.condition.label: ours.condition != theirs.condition,
+        "another tank": ours.trial.scene.arena != theirs.trial.scene.arena,
+        f"{len(ours.trial.scene.fish)} fish a tank": ours.trial.scene.fish != theirs.trial.scene.fish,
+        f"{len(ours.trial.scene.treated)} treated": ours.trial.scene.treated != theirs.trial.scene.treated,
+        "home base": ours.home_base != theirs.home_base,
+        "stimulus": ours.stimulus != theirs.stimulus,
+        (arm.settings.change.label if arm.settings.change else "no change"): ours.amount != theirs.amount,
+    }
+    return ", ".join(word for word, differs in words.items() if differs) or "no change"
+
+
+@dataclass(frozen=True)
+class _Pools:
+    simulator: TankSimulator
+    scenario: Scenario
+    arms: list[VirtualArm]
+
+    def _pool(self, arm: VirtualArm, stocking: Stocking, measure: str) -> Pool:
+        """Without the tanks in which the measure has no value."""
+        same_fish = stocking.trial.scene.fish == arm.stocking.trial.scene.fish
+        names = measure_names(self.simulator, self.scenario) if same_fish else None
+        rows = values_of(self.simulator.measures(stocking, arm.batch, names), measure, self.scenario.subjects)
+        rows = rows.dropna(subset="value")
+        return Pool(rows["value"].to_numpy(), rows["censored"].to_numpy())
+
+    def _is_stated(self, arm: VirtualArm, measure: str) -> bool:
+        """Whether the arm's change was stated for this very measure and these fish."""
+        on_subjects = self.scenario.subjects == "treated" or not arm.stocking.trial.scene.is_mixed
+        return arm.realised is not None and arm.realised.measure == measure and on_subjects
+
+    def _side(self, arm: VirtualArm, measure: str) -> ArmValues | None:
+        pools = [self._pool(arm, stocking, measure).values for stocking in (arm.stocking, arm.unchanged, arm.at_pilot)]
+        if min(map(len, pools)) < 2:
+            return None
+        changed, unchanged, at_pilot = pools
+        if (change := arm.settings.change) and self._is_stated(arm, measure):
+            return ArmValues(arm.stocking.condition, unchanged, at_pilot, unchanged.mean() * change.factor, change.by)
+        return ArmValues(arm.stocking.condition, unchanged, at_pilot, changed.mean())
+
+    def _sample(self, control: ArmValues, arm: ArmValues, measure: str) -> PilotSample:
+        if self.simulator.population.tabulated_sd is None:
+            return pilot_sample(self.simulator, [control.condition, arm.condition], measure, self.scenario.subjects)
+        # A table has no values of its own: it counts as a pilot of its size that saw what its virtual fish show.
+        deviates = special.ndtri((np.arange(TABLE_FISH) + 0.5) / TABLE_FISH)
+        values = control.at_pilot.mean() + control.at_pilot.std() * deviates / deviates.std(ddof=1)
+        return PilotSample({control.condition.cells[0]: values})
+
+    def scaled_effects(self, measure: str) -> list[ScaledEffect] | None:
+        """One for each arm but the control; None if the pilot cannot speak to this measure."""
+        sides = [side for arm in self.arms if (side := self._side(arm, measure))]
+        if len(sides) < len(self.arms):
+            return None
+        scaled_effects = [ScaledEffect(sides[0], side, self._sample(sides[0], side, measure)) for side in sides[1:]]
+        return scaled_effects if all(scaled.is_usable for scaled in scaled_effects) else None
+
+    def _tested_pool(self, arm: VirtualArm, measure: str, test: Test) -> Pool:
+        """Slower virtual fish are also more alike. A drug need not be so kind, so a change never narrows an arm."""
+        pool, before = self._pool(arm, arm.stocking, measure), self._pool(arm, arm.unchanged, measure)
+        mean, sd = pool.values.mean(), pool.values.std()
+        if test != "mean" or not 0 < sd < before.values.std():
+            return pool
+        return Pool(mean + (pool.values - mean) * before.values.std() / sd, pool.censored)
+
+    def _analysis(self, measure: Measure, test: Test, resamples: int) -> PowerAnalysis | None:
+        scaled_effects, scenario, seed = self.scaled_effects(measure.name), self.scenario, self.simulator.seed
+        if scaled_effects is None:
+            return None
+        control, *others = self.arms
+        contrasts = [
+            scaled.contrast(
+                f"{arm.name} vs {control.name}", _differences(control, arm), scenario.assurance, stream(seed, "pilots")
+            )
+            for arm, scaled in zip(others, scaled_effects, strict=True)
+        ]
+        pools = [self._tested_pool(arm, measure.name, test) for arm in self.arms]
+        allocations, sds = [arm.settings.allocation for arm in self.arms], [one.unit(test) for one in scaled_effects]
+        lost = self.simulator.population.set_aside if scenario.exclusions is None else scenario.exclusions
+        defined = min(len(pool.values) for pool in pools) / (control.batch.tanks * control.batch.repeats)
+        return PowerAnalysis(
+            measure.name,
+            measure.unit,
+            float(control.stocking.trial.duration),
+            contrasts,
+            Resampler([[pool] for pool in pools], sds, allocations, test, scenario.alpha, resamples, seed),
+            {arm.name: len(arm.stocking.trial.scene.fish) for arm in self.arms},
+            kept=(1 - lost) * defined,
+            settings=scenario,
+        )
+
+    def primary(self) -> PowerAnalysis:
+        (measure,) = select(self.arms[0].stocking.trial.scene, self.simulator.measuring, [str(self.scenario.measure)])
+        if (test := measure.test_when(self.scenario.test)) is None:
+            raise InputError(f"`{measure.name}` describes the tracking, not the fish. Choose another `measure`.")
+        analysis = self._analysis(measure, test, self.scenario.resamples)
+        if analysis is None:
+            raise InputError(
+                f"The pilot does not show how `{measure.name}` differs between tanks, and simulation cannot supply "
+                "that. It takes a value in each arm's condition, at least two recordings of one condition whose "
+                "values differ, and virtual fish in which the measure varies. Record more, or choose another `measure`."
+                + " A zone must be among the pilot's own `analysis.zones`."
+                * bool(self.scenario.zones)
+            )
+        return analysis
+
+    def others(self, primary: PowerAnalysis) -> Iterator[PowerAnalysis]:
+        """Analyse every other measure that the pilot can speak to. Its effect is the model's prediction."""
+        scene, resamples = self.arms[0].stocking.trial.scene, min(EXPLORING_RESAMPLES, self.scenario.resamples)
+        for measure in select(scene, self.simulator.measuring, measure_names(self.simulator, self.scenario)):
+            explored = measure.name != primary.measure and not measure.restates and any(primary.effects(assured=False))
+            if explored and measure.test and (analysis := self._analysis(measure, measure.test, resamples)):
+                yield analysis
+
+
+def _notes(arm: VirtualArm, scaled: ScaledEffect, measure: str) -> Iterator[Finding]:
+    if arm.realised and arm.realised.measure != measure:
+        yield OfExperiment.OTHER_MEASURE.finding(changed=arm.realised.measure, measure=measure)
+    observed, virtual = scaled.sample.observed, scaled.control.at_pilot.mean()
+    recorded = float(observed.mean(scaled.control.condition))
+    if abs(virtual - recorded) > max(POOR_LEVEL * abs(recorded), observed.sd / 2):
+        yield OfExperiment.POOR_LEVEL.finding(measure=measure, virtual=virtual, recorded=recorded)
+    if scaled.least_sd > scaled.pilot_sd(observed):
+        yield OfExperiment.STEADY_PILOT.finding(sd=scaled.pilot_sd(observed), least=scaled.least_sd)
+    if scaled.control.condition.peers != scaled.control.condition.cells:
+        yield OfExperiment.POOLED.finding()
+    if (degrees := scaled.sample.degrees_of_freedom) < FEW_DEGREES:
+        yield OfExperiment.SMALL_PILOT.finding(degrees=degrees)
+
+
+def _objections(arms: list[VirtualArm]) -> Iterator[Finding]:
+    control, pilots = arms[0].stocking.trial.scene, arms[0].at_pilot.trial.scene
+    if any(one.trial.scene != control or one.home_base or one.stimulus for one in (arm.stocking for arm in arms)):
+        yield OfEthics.PREDICTED_COMPANY.finding(Severity.EXCLUSION)
+    if (len(control.fish) > 1) != (len(pilots.fish) > 1):
+        yield OfEthics.OTHER_COMPANY.finding(Severity.EXCLUSION)
+
+
+def virtual_basis(run: ScenarioRun) -> Basis:
+    """Make the basis of a sample size from the virtual tanks of one scenario, tied to the pilot's recorded values."""
+    pools = _Pools(run.simulator, run.swept.scenario, run.arms)
+    primary = pools.primary()
+    effects = zip(run.arms[1:], pools.scaled_effects(primary.measure) or [], strict=True)
+    notes = [note for (note,) in run.results.notes["findings"]]
+    notes += [note for pair in effects for note in _notes(*pair, primary.measure)]
+    return Basis(primary, tuple(dict.fromkeys(notes)), list(pools.others(primary)), tuple(_objections(run.arms)))
