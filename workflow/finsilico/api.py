@@ -12,7 +12,7 @@ from finsilico.config.document import validated
 from finsilico.config.experiment import find_population
 from finsilico.config.scenario import Scenario
 from finsilico.config.study import SwimmingStudy
-from finsilico.config.twins import Method
+from finsilico.core.fit import Method
 from finsilico.core.design import Design
 from finsilico.core.tracks import Scene, Tracks
 from finsilico.errors import InputError

@@ -29,7 +29,7 @@ DTYPES: dict[Any, str] = {
 class Metadata(BaseModel):
     """Facts about a whole table. Each kind of table that has any declares them in a subclass."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, ser_json_inf_nan="constants")
 
     @classmethod
     def read(cls, path: Path) -> Self:

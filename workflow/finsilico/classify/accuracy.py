@@ -1,121 +1,77 @@
 """Puts every problem to every classifier, and collects the answers in tables."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from itertools import product
+from typing import Any
 
-import numpy as np
-import pandas as pd
 import sklearn
 from sklearn.utils.parallel import Parallel, delayed
 
 from finsilico.classify.classifiers import CLASSIFIERS, PROFILE, SVM
 from finsilico.classify.interpretation import importance, learning_curve, predict_unlabelled, separation
 from finsilico.classify.problems import Problem
+from finsilico.classify.results import Classification, OfClassifier
 from finsilico.classify.validation import Validation, validate
 from finsilico.config.larvae import CrossValidationSettings
-from finsilico.report.text.findings import sentence
-from finsilico.report.text.statistics import STATISTICS
+from finsilico.core.findings import Findings
 from finsilico.stats.design import confounding
 from finsilico.stats.findings import OfDesign
-from finsilico.tables import typed_table
 
-_PROBLEM = {"age": "float64", "problem": "str", "window": "float64", "classifier": "str"}
-COLUMNS = {
-    "accuracy": _PROBLEM
-    | {"validation": "str"}
-    | dict.fromkeys(("accuracy", "low", "high", "chance", "p"), "float64")
-    | {"larvae": "int64", "plates": "int64", "confounded": "bool", "note": "str"},
-    "confusion": _PROBLEM | {"validation": "str", "group": "str", "predicted": "str", "larvae": "float64"},
-    "importance": _PROBLEM | {"feature": "str", "separation": "float64", "accuracy_lost": "float64"},
-    "learning": _PROBLEM | {"larvae_per_group": "int64", "accuracy": "float64", "sd": "float64"},
-    "predictions": dict.fromkeys(("recording", "fish", "plate"), "str")
-    | _PROBLEM
-    | {"predicted": "str", "probability": "float64", "note": "str"},
-}
-NO_PLATE_TO_SPARE = "Plates cannot be held out: some group would have too few larvae left to learn from."
+_Rows = Iterator[tuple[str, dict[str, Any]]]  # each with the name of its table
 
 
-@dataclass(frozen=True)
-class Classification:
-    """Each table has the `COLUMNS` of its name."""
+def _scores(problem: Problem, cautions: Findings, settings: CrossValidationSettings, seed: int) -> _Rows:
+    plates = problem.labelled["plate"].nunique()
+    notes = cautions + (OfClassifier.INCOMPLETE.finding(count=problem.left_out),) * bool(problem.left_out)
+    counts = {"larvae": len(problem.labelled), "plates": plates, "groups": len(problem.groups)}
+    validations: list[Validation] = ["k-fold", "plates"] if plates > 1 else ["k-fold"]
+    for validation, classifier in product(validations, CLASSIFIERS):
+        row = {"classifier": classifier.name, "validation": validation, **counts}
+        if problem.obstacle:
+            yield "accuracy", row | {"findings": (problem.obstacle,)}
+            continue
+        sample = problem.sample(classifier.feature_set)
+        score = validate(classifier, sample, validation, settings, problem.random(seed, validation))
+        if score is None:
+            yield "accuracy", row | {"findings": (OfClassifier.NO_PLATE_TO_SPARE.finding(), *notes)}
+            continue
+        yield "accuracy", row | vars(score) | {"findings": notes}
+        for (group, predicted), larvae in zip(product(problem.groups, repeat=2), score.confusion.flat, strict=True):
+            yield "confusion", row | {"group": group, "predicted": predicted, "larvae": larvae}
 
-    accuracy: pd.DataFrame
-    confusion: pd.DataFrame
-    importance: pd.DataFrame
-    learning: pd.DataFrame
-    predictions: pd.DataFrame
+
+def _interpretations(problem: Problem, cautions: Findings, folds: int, seed: int) -> _Rows:
+    for classifier in (SVM, PROFILE):
+        sample, row = problem.sample(classifier.feature_set), {"classifier": classifier.name}
+        lost = importance(classifier, sample, folds, problem.random(seed, "importance"))
+        for name, share, loss in zip(problem.features[classifier.feature_set], separation(sample), lost, strict=True):
+            yield "importance", row | {"feature": name, "separation": share, "accuracy_lost": loss}
+        if problem.whole:
+            curve = learning_curve(classifier, sample, folds, problem.random(seed, "learning"))
+            yield from (("learning", row | point) for point in curve)
+    for larva in predict_unlabelled(problem).to_dict("records") if problem.whole else ():
+        yield "predictions", larva | {"classifier": PROFILE.name, "findings": larva["findings"] + cautions}
+
+
+def _solve(problem: Problem, factor: str, settings: CrossValidationSettings, seed: int) -> Classification:
+    places = problem.labelled.rename(columns={"group": factor, "row": "plate row", "column": "plate column"})
+    cautions = tuple(confounding(places, factor, ["plate", "plate row", "plate column"]))
+    confounded = any(one.kind is OfDesign.CONFOUNDED for one in cautions)
+    identity = {"age": problem.age, "problem": problem.name, "window": problem.window, "confounded": confounded}
+    rows, tables = list(_scores(problem, cautions, settings, seed)), defaultdict(list)
+    if not problem.obstacle:
+        rows += _interpretations(problem, cautions, settings.folds, seed)
+    for name, row in rows:
+        tables[name].append(row | identity)
+    return Classification.of(**tables)
 
 
 def classify(
     problems: Iterable[Problem], factor: str, settings: CrossValidationSettings, seed: int, threads: int = 1
 ) -> Classification:
+    """Cross-validate every classifier on every problem, and interpret the two main ones."""
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):  # the checks outlast the fits
         tasks = [delayed(_solve)(problem, factor, settings, seed) for problem in problems]
         # Workers must start afresh, as they do by default: a fork hangs if its parent has used OpenMP.
-        solved = Parallel(min(threads, len(tasks)))(tasks)
-    parts = [part for answers in solved for part in answers]
-    return Classification(
-        **{
-            name: pd.concat([typed_table([], columns), *(t for of, t in parts if of == name)], ignore_index=True)
-            for name, columns in COLUMNS.items()
-        }
-    )
-
-
-def _solve(
-    problem: Problem, factor: str, settings: CrossValidationSettings, seed: int
-) -> list[tuple[str, pd.DataFrame]]:
-    """Pieces of the tables, each with its table's name."""
-    places = problem.labelled.rename(columns={"group": factor, "row": "plate row", "column": "plate column"})
-    design = confounding(places, factor, ["plate", "plate row", "plate column"])
-    warnings = [f"Caution: {note}" for note in (sentence(one, STATISTICS) for one in design)]
-    parts = list(_scores(problem, warnings, settings, seed))
-    if not problem.obstacle:
-        parts += _insights(problem, warnings, settings, seed)
-    identity: dict[str, object] = {"age": problem.age, "problem": problem.name, "window": problem.window}
-    identity["confounded"] = any(one.kind is OfDesign.CONFOUNDED for one in design)
-    return [(name, typed_table(table.assign(**identity), COLUMNS[name])) for name, table in parts]
-
-
-def _scores(
-    problem: Problem, warnings: list[str], settings: CrossValidationSettings, seed: int
-) -> Iterator[tuple[str, pd.DataFrame]]:
-    plates = problem.labelled["plate"].nunique()
-    notes = [problem.obstacle] if problem.obstacle else list(warnings)
-    if problem.left_out and not problem.obstacle:
-        notes.append(f"Left out for lack of a complete trial in this window: {problem.left_out} of the larvae.")
-    counts = {"larvae": len(problem.labelled), "plates": plates}
-    validations: list[Validation] = ["k-fold", "plates"] if plates > 1 else ["k-fold"]
-    for validation in validations:
-        for classifier in CLASSIFIERS:
-            row = {"classifier": classifier.name, "validation": validation}
-            if problem.obstacle:
-                yield "accuracy", pd.DataFrame([row | counts | {"note": problem.obstacle}])
-                continue
-            sample = problem.sample(classifier.feature_set)
-            score = validate(classifier, sample, validation, settings, problem.random(seed, validation))
-            if score is None:
-                yield "accuracy", pd.DataFrame([row | counts | {"note": " ".join([NO_PLATE_TO_SPARE, *notes])}])
-                continue
-            yield "accuracy", pd.DataFrame([row | counts | vars(score) | {"note": " ".join(notes)}])
-            cells = pd.MultiIndex.from_product([problem.groups] * 2, names=["group", "predicted"]).to_frame(index=False)
-            yield "confusion", cells.assign(larvae=np.ravel(score.confusion), **row)
-
-
-def _insights(
-    problem: Problem, warnings: list[str], settings: CrossValidationSettings, seed: int
-) -> Iterator[tuple[str, pd.DataFrame]]:
-    for classifier in (SVM, PROFILE):
-        sample = problem.sample(classifier.feature_set)
-        features = {
-            "feature": problem.features[classifier.feature_set].columns,
-            "separation": separation(sample),
-            "accuracy_lost": importance(classifier, sample, settings.folds, problem.random(seed, "importance")),
-        }
-        yield "importance", pd.DataFrame(features).assign(classifier=classifier.name)
-        if problem.whole:
-            curve = learning_curve(classifier, sample, settings.folds, problem.random(seed, "learning"))
-            yield "learning", curve.assign(classifier=classifier.name)
-    if problem.whole and len(predicted := predict_unlabelled(problem)):
-        notes = [" ".join([note, *warnings]).strip() for note in predicted["note"]]
-        yield "predictions", predicted.assign(classifier=PROFILE.name, note=notes)
+        return Classification.joined(Parallel(min(threads, len(tasks)))(tasks))

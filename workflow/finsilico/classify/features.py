@@ -8,7 +8,7 @@ from finsilico.classify.profile import profile_features
 from finsilico.config.larvae import LarvalSettings
 from finsilico.core.activity import Activity, mean_present
 from finsilico.core.timeline import complete, responses
-from finsilico.tables import typed_table
+from finsilico.tables import Table
 
 FEWEST_BINS = TEMPLATE + 2  # two templates, which sample entropy needs
 PAPER_FEATURES = (
@@ -21,7 +21,17 @@ PAPER_FEATURES = (
     "rest bouts",
     "rest bout length",
 )
-FEATURE_COLUMNS = {"fish": "str", "window": "float64", "set": "str", "feature": "str", "value": "float64"}
+
+
+class Features(Table):
+    """A row for each well, window and feature. The `set` is `paper` or `profile`."""
+
+    recording: str
+    fish: str
+    window: float
+    set: str
+    feature: str
+    value: float
 
 
 def trial_features(series: np.ndarray, bin_length: float, active_above: float) -> tuple[float, ...]:
@@ -53,9 +63,9 @@ def paper_features(stacks: dict[str, np.ndarray], bin_length: float, active_abov
     return pd.DataFrame(columns)
 
 
-def features(activity: Activity, settings: LarvalSettings) -> pd.DataFrame:
+def features(activity: Activity, settings: LarvalSettings) -> Features:
     """Both sets for every well and window, one row per value. A window with too few bins gives no rows."""
-    tables = [typed_table([], FEATURE_COLUMNS)]
+    tables = []
     lights = settings.timeline.spans_by_name(activity)
     for window in settings.windows:
         stacks = {light: responses(activity, same, window) for light, same in lights.items()}
@@ -68,5 +78,5 @@ def features(activity: Activity, settings: LarvalSettings) -> pd.DataFrame:
         }
         for name, wide in sets.items():
             long = wide.assign(fish=activity.fish).melt("fish", var_name="feature")
-            tables.append(typed_table(long.assign(window=window, set=name), FEATURE_COLUMNS))
-    return pd.concat(tables, ignore_index=True)
+            tables.append(long.assign(window=window, set=name))
+    return Features.joined(tables)

@@ -2,9 +2,11 @@
 
 import numpy as np
 import pandas as pd
+from sklearn.model_selection import cross_val_score
 
 from finsilico.classify.classifiers import PROFILE, Classifier
 from finsilico.classify.problems import Problem
+from finsilico.classify.results import LearningCurves, OfClassifier, Predictions
 from finsilico.classify.validation import FEWEST_TO_TRAIN, Sample, assign_folds, balanced_accuracy
 
 SHUFFLES = 10
@@ -25,7 +27,7 @@ def importance(classifier: Classifier, sample: Sample, folds: int, random: np.ra
     lost = np.zeros((width, len(fold_of)))
     for fold in np.unique(fold_of):
         test = fold_of == fold
-        fitted = classifier.fit(sample.features[~test], sample.groups[~test])
+        fitted = classifier.pipeline().fit(sample.features[~test], sample.groups[~test])
         features, groups = sample.features[test], sample.groups[test]
         donors = sample.features[random.integers(len(fold_of), size=(SHUFFLES, len(groups)))]
         spoiled = np.where(np.eye(width, dtype=bool)[:, None, None], donors, features)  # [feature, shuffle, larva, :]
@@ -34,34 +36,36 @@ def importance(classifier: Classifier, sample: Sample, folds: int, random: np.ra
     return np.array([balanced_accuracy(each, sample.groups) for each in lost])
 
 
-def learning_curve(classifier: Classifier, sample: Sample, folds: int, random: np.random.Generator) -> pd.DataFrame:
+def learning_curve(classifier: Classifier, sample: Sample, folds: int, random: np.random.Generator) -> list[dict[str, float]]:
     """k-fold accuracy when only so many larvae of each group are learnt from, with its SD among the folds."""
-    splits = [assign_folds(sample, "k-fold", folds, random) for _ in range(DRAWS)]
-    tests = [fold_of == fold for fold_of in splits for fold in np.unique(fold_of)]
+    members = [sample.groups == group for group in np.unique(sample.groups)]
+    draws = [assign_folds(sample, "k-fold", folds, random) for _ in range(DRAWS)]
+    tests = [fold_of == fold for fold_of in draws for fold in np.unique(fold_of)]
     most = min(np.bincount(sample.groups[~test]).min() for test in tests)
-    rows = []
+    rows: list[dict[str, float]] = []
     for size in np.unique(np.geomspace(FEWEST_TO_TRAIN, most, 6).round().astype(int)):
-        scores = []
-        for test in tests:
-            pools = [np.flatnonzero(~test & (sample.groups == group)) for group in np.unique(sample.groups)]
-            train = np.concatenate([random.choice(pool, size, replace=False) for pool in pools])
-            guessed = classifier.fit(sample.features[train], sample.groups[train]).predict(sample.features[test])
-            scores.append(balanced_accuracy(guessed == sample.groups[test], sample.groups[test]))
+        trains = [
+            np.concatenate([random.choice(np.flatnonzero(~test & group), size, replace=False) for group in members])
+            for test in tests
+        ]
+        splits = zip(trains, map(np.flatnonzero, tests), strict=True)
+        scores = cross_val_score(
+            classifier.pipeline(), sample.features, sample.groups, scoring="balanced_accuracy", cv=splits
+        )
         rows.append({"larvae_per_group": size, "accuracy": np.mean(scores), "sd": np.std(scores, ddof=1)})
-    return pd.DataFrame(rows)
+    return rows
 
 
 def predict_unlabelled(problem: Problem) -> pd.DataFrame:
-    """Each unlabelled larva is judged alone, so the make-up of its plate cannot sway the answer."""
+    """Predict each unlabelled larva by itself, so that the make-up of its plate cannot sway the answer."""
     unlabelled = problem.larvae[problem.larvae["group"] == ""]
     if unlabelled.empty:
-        return pd.DataFrame()
+        return Predictions.of()
     sample, features = problem.sample(PROFILE.feature_set), problem.features[PROFILE.feature_set]
-    fitted, values = PROFILE.fit(sample.features, sample.groups), features.loc[unlabelled.index].to_numpy()
-    probabilities = fitted.probabilities(values)
-    strange = np.abs(fitted.standardised(values)).max(axis=1) > STRANGE
+    fitted, values = PROFILE.pipeline().fit(sample.features, sample.groups), features.loc[unlabelled.index].to_numpy()
+    probabilities, strange = fitted.predict_proba(values), np.abs(fitted[0].transform(values)).max(axis=1) > STRANGE
     return unlabelled[["recording", "fish", "plate"]].assign(
         predicted=np.array(problem.groups)[probabilities.argmax(axis=1)],
         probability=probabilities.max(axis=1),
-        note=np.where(strange, "Unlike any labelled larva, so do not trust this prediction.", ""),
+        findings=[(OfClassifier.STRANGE.finding(),) * int(each) for each in strange],
     )

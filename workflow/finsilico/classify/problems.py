@@ -9,6 +9,9 @@ import numpy as np
 import pandas as pd
 
 from finsilico.classify.cohort import Cohort
+from finsilico.classify.features import Features
+from finsilico.classify.results import OfClassifier
+from finsilico.core.findings import Finding
 from finsilico.classify.profile import LEVEL
 from finsilico.classify.validation import Sample
 
@@ -28,7 +31,7 @@ class Problem:
     larvae: pd.DataFrame
     features: dict[str, pd.DataFrame]
     whole: bool
-    obstacle: str
+    obstacle: Finding | None
     left_out: int
 
     @property
@@ -50,7 +53,7 @@ class Problem:
         return np.random.default_rng([seed, zlib.crc32(identity.encode())])
 
 
-def problems(cohort: Cohort, features: pd.DataFrame, windows: tuple[float, ...]) -> Iterator[Problem]:
+def problems(cohort: Cohort, features: Features, windows: tuple[float, ...]) -> Iterator[Problem]:
     for age, wells in cohort.by_age():
         larvae = wells.drop_duplicates("larva").set_index("larva")
         larvae = larvae[["recording", "fish", "plate", "row", "column"]].assign(group=larvae[cohort.factor])
@@ -67,7 +70,7 @@ def problems(cohort: Cohort, features: pd.DataFrame, windows: tuple[float, ...])
                 yield Problem(age, window, groups, measured, sets, groups == enough, obstacle, int(left_out))
 
 
-def _feature_sets(values: pd.DataFrame, larvae: pd.DataFrame) -> dict[str, pd.DataFrame]:
+def _feature_sets(values: Features, larvae: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """One row per larva that has every feature. A larva that was recorded twice gets the mean of both recordings."""
     if values.empty:
         return {}
@@ -80,16 +83,13 @@ def _feature_sets(values: pd.DataFrame, larvae: pd.DataFrame) -> dict[str, pd.Da
     return {name: table[sorted(table, key=LEVEL.__eq__)] for name, table in sets.items()}
 
 
-def _obstacle(groups: tuple[str, ...], enough: tuple[str, ...], sets: dict[str, pd.DataFrame], window: float) -> str:
+def _obstacle(
+    groups: tuple[str, ...], enough: tuple[str, ...], sets: dict[str, pd.DataFrame], window: float
+) -> Finding | None:
     if len(groups) < 2:
-        return "Not classified: there are not two groups at this age."
+        return OfClassifier.ONE_GROUP.finding()
     if not sets:
-        return (
-            f"Not classified: the {window:g} s after a switch must hold at least four bins, "
-            "and the same ones on most plates. Check `lights_on`, `lights_off` and `windows`."
-        )
+        return OfClassifier.FEW_BINS.finding(window=window)
     if few := [group for group in groups if group not in enough]:
-        return f"Not classified: there are fewer than {FEWEST_PER_GROUP} usable larvae of {' and of '.join(few)}."
-    if (sets["paper"].nunique() == 1).all():
-        return "Not classified: all larvae behave alike in this window."
-    return ""
+        return OfClassifier.FEW_LARVAE.finding(groups=few, fewest=FEWEST_PER_GROUP)
+    return OfClassifier.ALL_ALIKE.finding() if (sets["paper"].nunique() == 1).all() else None

@@ -5,7 +5,10 @@ from typing import Literal
 
 import numpy as np
 from scipy import stats
-from sklearn.model_selection import StratifiedKFold
+from sklearn.metrics import confusion_matrix
+from sklearn.metrics.cluster import contingency_matrix
+from sklearn.model_selection import PredefinedSplit, StratifiedKFold, cross_val_predict
+from statsmodels.stats.proportion import proportion_confint
 
 from finsilico.classify.classifiers import Classifier
 from finsilico.config.larvae import CrossValidationSettings
@@ -25,9 +28,7 @@ class Sample:
     @property
     def counts(self) -> np.ndarray:
         """Larvae by [plate, group]."""
-        counts = np.zeros((self.plates.max() + 1, self.groups.max() + 1), int)
-        np.add.at(counts, (self.plates, self.groups), 1)
-        return counts
+        return contingency_matrix(self.plates, self.groups)
 
     @property
     def one_group_per_plate(self) -> bool:
@@ -67,14 +68,6 @@ def trainable(sample: Sample, fold_of: np.ndarray) -> bool:
     return bool(np.min(left) >= FEWEST_TO_TRAIN)
 
 
-def held_out_predictions(classifier: Classifier, sample: Sample, fold_of: np.ndarray) -> np.ndarray:
-    predicted = np.empty_like(sample.groups)
-    for fold in np.unique(fold_of):
-        test = fold_of == fold
-        predicted[test] = classifier.fit(sample.features[~test], sample.groups[~test]).predict(sample.features[test])
-    return predicted
-
-
 def balanced_accuracy(correct: np.ndarray, groups: np.ndarray) -> float:
     """The mean over the groups of the share called correctly."""
     return float(np.mean(np.bincount(groups, correct) / np.bincount(groups)))
@@ -99,10 +92,7 @@ def interval(correct: np.ndarray, sample: Sample, validation: Validation) -> tup
     accuracy = balanced_accuracy(correct, sample.groups)
     # Each larva serves both to train and to test, which can double the variance of a binomial share.
     larvae = len(sizes) ** 2 / (1 / sizes).sum() / 2
-    z = stats.norm.ppf(0.975)
-    middle = (accuracy + z**2 / (2 * larvae)) / (1 + z**2 / larvae)
-    half = z * np.sqrt(accuracy * (1 - accuracy) / larvae + z**2 / (4 * larvae**2)) / (1 + z**2 / larvae)
-    low, high = middle - half, middle + half
+    low, high = proportion_confint(accuracy * larvae, larvae, method="wilson")
     if validation == "plates":
         recall = np.bincount(sample.groups, correct) / sizes
         influence = np.bincount(sample.plates, (correct - recall[sample.groups]) / (len(sizes) * sizes[sample.groups]))
@@ -123,7 +113,9 @@ def validate(
 
     def predictions(labelled: Sample, folds: int = settings.folds) -> np.ndarray | None:
         fold_of = assign_folds(labelled, validation, folds, random)
-        return held_out_predictions(classifier, labelled, fold_of) if trainable(labelled, fold_of) else None
+        if not trainable(labelled, fold_of):
+            return None
+        return cross_val_predict(classifier.pipeline(), labelled.features, labelled.groups, cv=PredefinedSplit(fold_of))
 
     rounds = [predictions(sample) for _ in range(settings.repeats if validation == "k-fold" else 1)]
     if any(predicted is None for predicted in rounds):
@@ -131,8 +123,7 @@ def validate(
     predicted = np.array(rounds)
     correct = (predicted == sample.groups).mean(axis=0)
     accuracy = balanced_accuracy(correct, sample.groups)
-    confusion = np.zeros((sample.groups.max() + 1,) * 2)
-    np.add.at(confusion, (sample.groups, predicted), 1 / len(predicted))
+    confusion = confusion_matrix(np.tile(sample.groups, len(rounds)), predicted.ravel()) / len(rounds)
 
     # Labels that were shuffled within plates leave little to learn, so two folds test each larva as well as five do.
     null, folds = [], 2 if validation == "k-fold" and not sample.one_group_per_plate else settings.folds

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from finsilico.config.base import AnyCase, Listed, Settings
 from finsilico.config.figures import FigureSettings
-from finsilico.config.twins import Method
+from finsilico.core.fit import Method
 
 
 class Config(Settings):

@@ -130,6 +130,12 @@ class Design(BaseModel):
         ]
         return min(found, key=lambda block: table[block].nunique(), default=None)
 
+    @property
+    def crossed_blocks(self) -> tuple[str, ...]:
+        """Return the blocks that a test adjusts for: all but the one that is its unit."""
+        nested = self.nested
+        return tuple(block for block in self.blocks if block != nested)
+
     def table(self) -> pd.DataFrame:
         """Return each grouped trial's subject, unit, group, factors, blocks and places, in the groups' order."""
         table = self._table()

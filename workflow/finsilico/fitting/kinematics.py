@@ -7,14 +7,13 @@ import numpy as np
 import pandas as pd
 
 from finsilico.config.fitting import KinematicsSettings
-from finsilico.core.tracks import AXES, Scene, Tracks
+from finsilico.core.tracks import AXES, Scene, SceneOf, Tracks
 from finsilico.fitting.wavelet import filtered
 from finsilico.measures.freezing import FREEZING_TIME, frozen_windows
 from finsilico.quality.glitches import without_glitches
-from finsilico.tables import read_notes, read_table, typed_table, write_table
+from finsilico.models.published import PAPER_STEPS
+from finsilico.tables import Table, write_table
 
-# The papers' time steps in s, by the number of dimensions. Estimates depend on the step, so all frame rates share it.
-STEPS = {2: 0.025, 3: 0.04}
 SERIES = ("speed", "azimuth", "turn_rate", "elevation", "pitch_rate", "frozen")
 STILL = 1e-9  # cm; a shorter move has no direction
 
@@ -42,7 +41,7 @@ class Kinematics:
 
     @property
     def step(self) -> float:
-        return STEPS[self.scene.dimensions]
+        return PAPER_STEPS[self.scene.dimensions]
 
     @property
     def times(self) -> np.ndarray:
@@ -69,7 +68,7 @@ def _frozen(tracks: Tracks, samples: int, step: float) -> np.ndarray:
 
 def kinematics_of(tracks: Tracks, settings: KinematicsSettings | None = None, tank: int = 0) -> Kinematics:
     """The kinematics of a recording, or of one `tank` of simulated tracks."""
-    settings, scene, step = settings or KinematicsSettings(), tracks.scene, STEPS[tracks.scene.dimensions]
+    settings, scene, step = settings or KinematicsSettings(), tracks.scene, PAPER_STEPS[tracks.scene.dimensions]
     tracks = without_glitches(replace(tracks, positions=tracks.positions[tank, None]))
     paths = tracks.bridged(settings.longest_gap).positions[0]
     positions = np.array([filtered(path, tracks.fps, settings.smoothing, step) for path in paths])
@@ -93,12 +92,22 @@ def kinematics_of(tracks: Tracks, settings: KinematicsSettings | None = None, ta
     )
 
 
+class KinematicsRows(Table, extra=True):
+    """A row for each fish and sample, with a column for each axis and each of the `SERIES`."""
+
+    fish: str
+    time: float
+
+
+class _Sampled(SceneOf):
+    fps: float = 0
+    duration: float = 0
+
+
 def write_kinematics(kinematics: Kinematics | None, path: Path) -> None:
-    """One row per fish and sample. None, for a recording set aside, gives an empty table."""
+    """Write one recording's kinematics. None, for a recording set aside, gives an empty table."""
     if kinematics is None:
-        return write_table(
-            typed_table([], {"fish": "str", **dict.fromkeys(["time", "x", "y", *SERIES], "float")}), path
-        )
+        return write_table(KinematicsRows.of().assign(**dict.fromkeys(["x", "y", *SERIES], 0.0)), path)
     scene, times = kinematics.scene, kinematics.times
     columns = {
         "fish": pd.array(scene.fish, dtype="str").repeat(len(times)),
@@ -106,16 +115,16 @@ def write_kinematics(kinematics: Kinematics | None, path: Path) -> None:
         **dict(zip(AXES, kinematics.positions.reshape(-1, scene.dimensions).T, strict=False)),
         **{name: getattr(kinematics, name).ravel() for name in SERIES},
     }
-    notes = {"scene": scene.model_dump(), "fps": kinematics.fps, "duration": kinematics.duration}
-    return write_table(pd.DataFrame(columns, copy=False), path, **notes)
+    sampled = _Sampled(scene=scene, fps=kinematics.fps, duration=kinematics.duration)
+    return write_table(KinematicsRows(columns, copy=False), path, sampled)
 
 
 def read_kinematics(path: Path) -> Kinematics | None:
-    """What `write_kinematics` wrote."""
-    notes = read_notes(path)
-    if "scene" not in notes:
+    """Read what `write_kinematics` wrote."""
+    sampled = _Sampled.read(path)
+    if (scene := sampled.scene) is None:
         return None
-    scene, table = Scene.model_validate(notes["scene"]), read_table(path)
+    table = KinematicsRows.read(path)
     positions = table[list(AXES[: scene.dimensions])].to_numpy().reshape(len(scene.fish), -1, scene.dimensions)
     series = {name: table[name].to_numpy().reshape(len(scene.fish), -1) for name in SERIES}
-    return Kinematics(scene, notes["fps"], notes["duration"], float(table["time"].iloc[0]), positions, **series)
+    return Kinematics(scene, sampled.fps, sampled.duration, float(table["time"].iloc[0]), positions, **series)

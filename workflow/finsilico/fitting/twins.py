@@ -6,13 +6,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from finsilico.core.fit import Estimates
 from finsilico.core.tracks import Tracks, read_tracks
 from finsilico.models.estimates import school_of
 from finsilico.models.seeds import tank_keys
 from finsilico.models.simulate import Trial, simulate
 
 
-def twins_of(recording: Tracks, estimates: pd.DataFrame, count: int, seed: int) -> Tracks | None:
+def twins_of(recording: Tracks, estimates: Estimates, count: int, seed: int) -> Tracks | None:
     """At the recording's frame rate and length, which are all that is read of it. None if its fit failed."""
     fish = school_of(estimates, recording.scene.fish)
     if fish is None:

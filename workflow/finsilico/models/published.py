@@ -9,6 +9,8 @@ from finsilico.models.arithmetic import exp, maximum, sign, where
 from finsilico.models.lanes import Lanes, inlined
 from finsilico.models.walls import CIRCLE, Tank, Wall, nearest_wall, side_walls
 
+# The papers' time steps in s, by the number of dimensions. Estimates depend on the step, so all frame rates share it.
+PAPER_STEPS = {2: 0.025, 3: 0.04}
 FREEZING_STEP = 2.0  # s between the steps of the freezing chain
 SLOWEST_MANOEUVRE = 0.1  # rad/s; Mwaffo et al. 2017 eq 8 has no bound without this floor
 SOONEST_COLLISION = 0.1  # s; nor have eq 2 and 5 without this one

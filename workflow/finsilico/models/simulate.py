@@ -15,13 +15,13 @@ from finsilico.models.coefficients import coefficients
 from finsilico.models.lanes import WIDTH, aligned_zeros, records
 from finsilico.models.moving import Start
 from finsilico.models.parameters import GAINS, PARAMETERS
-from finsilico.models.published import FREEZING_STEP
+from finsilico.models.published import FREEZING_STEP, PAPER_STEPS
 from finsilico.models.scaling import unit_mean_scaling
 from finsilico.models.walls import UNSEEN_BREADTH, Tank, tank_of
 
 T = TypeVar("T")
 
-STEPS = {kernel.LOGISTIC: 0.025, kernel.SQUARE_ROOT: 0.04, kernel.PACED: 0.05}  # s; the first two are the papers'
+STEPS = {kernel.LOGISTIC: PAPER_STEPS[2], kernel.SQUARE_ROOT: PAPER_STEPS[3], kernel.PACED: 0.05}  # s
 WARM_UP = 10.0  # s for which refined fish swim before the first frame, to reach their shoal, wall and depth
 CORNER_GAP = 0.5  # cm
 
@@ -49,7 +49,7 @@ def _speed_model(fish: np.ndarray) -> int:
     raise ValueError("all fish of a run need the same one of cruise_speed, mean_speed and turn_spread")
 
 
-def _plan(trial: Trial, fish: np.ndarray) -> kernel.StepPlan:
+def _step_plan(trial: Trial, fish: np.ndarray) -> kernel.StepPlan:
     if not np.isfinite(np.ascontiguousarray(fish).view(np.float64)).all():
         raise ValueError("a fish has a parameter that is not a number")
     model = _speed_model(fish)
@@ -111,7 +111,7 @@ def _batch(trial: Trial, plan: kernel.StepPlan, fish: np.ndarray, keys: np.ndarr
 def _run(
     trial: Trial, fish: np.ndarray, keys: np.ndarray, channels: int, keep: Callable[[np.ndarray], T], threads: int
 ) -> list[T]:
-    plan, keys = _plan(trial, fish), np.asarray(keys, np.uint64)
+    plan, keys = _step_plan(trial, fish), np.asarray(keys, np.uint64)
     fish = np.broadcast_to(fish, (len(keys), len(trial.scene.fish)))
 
     def one(first: int) -> T:

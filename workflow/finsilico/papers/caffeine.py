@@ -12,9 +12,14 @@ from finsilico.config.levels import amounts
 from finsilico.config.study import SwimmingStudy
 from finsilico.core.design import Design
 from finsilico.io.checksums import matches
-from finsilico.papers.dose_sweep import DATA_TYPE, social_trials, sweep_anova, sweep_tukey
+from finsilico.papers.dose_sweep import DATA_TYPE, DoseTrials, dose_trials, social_trials, sweep_anova, sweep_tukey
 from finsilico.papers.public import public_checksums, public_trials
-from finsilico.papers.verdicts import ALPHA, Replication
+from finsilico.papers.verdicts import ALPHA, OfClaim, Replication
+from finsilico.papers.parameters import ParameterStatistics
+from finsilico.stats.anova import Pairs, Terms, term_name
+from finsilico.core.findings import Findings
+from finsilico.core.measurements import TrialValues
+from finsilico.fitting.published.exclusions import OfFit
 from finsilico.virtual.engine import attempt_scenarios
 from finsilico.virtual.pilot import Source
 
@@ -24,34 +29,31 @@ SEEDS = 5
 class CaffeineTables(NamedTuple):
     """The statistics of the published parameters, the recorded tanks' measures, and the virtual ones of each seed."""
 
-    anova: pd.DataFrame
-    tukey: pd.DataFrame
-    exclusions: pd.DataFrame
-    tanks: pd.DataFrame
-    sweeps: Sequence[pd.DataFrame]
+    parameters: ParameterStatistics
+    tanks: TrialValues
+    sweeps: Sequence[DoseTrials]
 
 
-def virtual_trials(sweep: Mapping[int, Swept], source: Source, seed: int) -> list[pd.DataFrame]:
-    """The paper's dose sweep, once for each seed. The first is the one that the study's figures show."""
+def virtual_trials(sweep: Mapping[int, Swept], source: Source, seed: int) -> list[DoseTrials]:
+    """Run the paper's dose sweep once for each seed. The first is the one that the study's figures show."""
     published = {place: swept for place, swept in sweep.items() if swept.scenario.method == "published"}
-    trials = (attempt_scenarios(published, source, seed + step).trials for step in range(SEEDS))
-    return [each.assign(level=each["arm"], source="published") for each in trials]
+    return [dose_trials(attempt_scenarios(published, source, seed + step)) for step in range(SEEDS)]
 
 
-def _terms(name: str, terms: pd.DataFrame, factor: str) -> Iterator[Replication]:
-    """With the paper's textbook F test."""
-    keys = {factor: "dose", DATA_TYPE: "data type", f"{factor} × {DATA_TYPE}": "interaction"}
+def _terms(name: str, terms: Terms, factor: str) -> Iterator[Replication]:
+    """Yield each term's textbook F test, which is the paper's."""
+    keys = {factor: "dose", DATA_TYPE: "data type", term_name(factor, DATA_TYPE): "interaction"}
     for row in terms[terms["term"].isin(list(keys))].itertuples():
         yield Replication(f"{name} {keys[row.term]}", row.statistic, row.p_equal_variance)
 
 
-def _closest(key: str, pairs: pd.DataFrame) -> Replication:
+def _closest(key: str, pairs: Pairs) -> Replication:
     """The pair with the least p."""
     tested = pairs.dropna(subset="p").sort_values("p")
     return Replication(key, *tested.iloc[0][["difference", "p"]]) if len(tested) else Replication(key, np.nan)
 
 
-def _pairs(name: str, pairs: pd.DataFrame, doses: dict[str, float]) -> Iterator[Replication]:
+def _pairs(name: str, pairs: Pairs, doses: dict[str, float]) -> Iterator[Replication]:
     """From the lower dose to the higher."""
     for row in pairs.itertuples():
         first, second = doses[row.first], doses[row.second]
@@ -60,15 +62,15 @@ def _pairs(name: str, pairs: pd.DataFrame, doses: dict[str, float]) -> Iterator[
     yield _closest(f"{name} any", pairs)
 
 
-def _of_parameters(tables: CaffeineTables, factor: str, doses: dict[str, float]) -> Iterator[Replication]:
+def _of_parameters(tables: ParameterStatistics, factor: str, doses: dict[str, float]) -> Iterator[Replication]:
     for (parameter, subjects), rows in tables.anova.groupby(["parameter", "subjects"]):
         yield from _terms(f"{parameter} {subjects}", rows, factor)
     for (parameter, subjects), rows in tables.tukey.groupby(["parameter", "subjects"]):
         yield from _pairs(f"{parameter} {subjects}", rows, doses)
-    reasons = tables.exclusions.groupby("recording")["reason"].first()
-    short = reasons.str.contains("swam for")
-    yield Replication("short trials", short.sum())
-    yield Replication("bounded trials", (reasons.str.contains("at a bound") & ~short).sum())
+    trials = [{one.kind for one in found} for found in tables.exclusions.drop_duplicates("recording")["findings"]]
+    long_enough = [kinds for kinds in trials if not kinds & {OfFit.LITTLE_SWIMMING, OfFit.LITTLE_OPEN_WATER}]
+    yield Replication("short trials", len(trials) - len(long_enough))
+    yield Replication("bounded trials", sum(OfFit.AT_A_BOUND in kinds for kinds in long_enough))
 
 
 def _of_sweeps(tables: CaffeineTables, design: Design, doses: dict[str, float]) -> Iterator[Replication]:
@@ -84,12 +86,12 @@ def _of_sweeps(tables: CaffeineTables, design: Design, doses: dict[str, float]) 
                 yield from _pairs(f"{metric} {source}", pairs[pairs["within"] == source], doses)
 
 
-def _shortfall(study: SwimmingStudy) -> str:
+def _shortfall(study: SwimmingStudy) -> Findings:
     used, public = len(study.recordings), len(public_trials())
     if used < public:
-        return f"This study holds only {used} of the {public} public trials."
+        return (OfClaim.FEW_TRIALS.finding(used=used, public=public),)
     cut = any(row.start or row.end for row in study.recordings.values())
-    return "This study uses only part of each trial." if cut else ""
+    return (OfClaim.CUT_TRIALS.finding(),) * cut
 
 
 def of_caffeine(study: SwimmingStudy, tables: CaffeineTables) -> list[Replication]:
@@ -99,5 +101,5 @@ def of_caffeine(study: SwimmingStudy, tables: CaffeineTables) -> list[Replicatio
         return []
     design = study.design
     doses = amounts(design.levels[str(design.factor)]) or {}
-    found = [*_of_parameters(tables, str(design.factor), doses), *_of_sweeps(tables, design, doses)]
-    return [replace(finding, partial=_shortfall(study), simulated=False) for finding in found]
+    found = [*_of_parameters(tables.parameters, str(design.factor), doses), *_of_sweeps(tables, design, doses)]
+    return [replace(one, shortfall=_shortfall(study), simulated=False) for one in found]

@@ -1,54 +1,100 @@
 """Recorded trials beside those of the dose sweep: the dose-by-data-type analysis of Tuqan and Porfiri 2021."""
 
+from dataclasses import dataclass
+
 import pandas as pd
 
-from finsilico.core.design import Design
+from finsilico.core.design import TRIAL, UNIT, Design
+from finsilico.core.measurements import TankValues, TrialValues
 from finsilico.measures.catalog import MEASURES
-from finsilico.report.text.findings import worded
-from finsilico.report.text.statistics import STATISTICS
 from finsilico.stats.anova import Pairs, Terms, anova, tukey
-from finsilico.tables import typed_table
+from finsilico.tables import Table, Tables
+from finsilico.virtual.results import ExperimentResults
 
 DATA_TYPE = "data type"
 SOCIAL = [measure.name for measure in MEASURES if measure.social]
-CAVEAT = (
-    "The virtual trials come from fits to the recorded ones, so they are no new evidence of an effect, "
-    "and finding no difference between the two is not agreement."
-)
 
 
-def social_trials(tanks: pd.DataFrame, sweep: pd.DataFrame, design: Design) -> pd.DataFrame:
-    """A row for each trial and social measure: `metric`, `source`, `level` and `value`."""
-    levels = {name: row.get(design.factor or "") or None for name, row in design.trials.items()}
-    parts = [tanks.assign(level=tanks["recording"].map(levels), source="recorded"), sweep]
-    trials = pd.concat([part for part in parts if len(part)], ignore_index=True)
-    trials = trials[trials["bin"].isna() & trials["metric"].isin(SOCIAL)].dropna(subset=["level", "value"])
-    return trials[["metric", "source", "level", "value"]].reset_index(drop=True)
+class DoseTrials(TankValues):
+    """The measures of each virtual tank, with its dose as the `level` and its fit as the `source`."""
+
+    level: str
+    source: str
 
 
-def sweep_anova(trials: pd.DataFrame, factor: str) -> pd.DataFrame:
-    """For each measure and each method of making virtual fish, the factor by the data type."""
+class _OfSource(Table):
+    metric: str
+    source: str
+
+
+class SocialTrials(_OfSource):
+    """A row for each recorded or virtual trial and each social measure. Trials that share a `unit` are dependent."""
+
+    level: str
+    value: float
+    unit: str
+
+
+class SweepTerms(Terms, _OfSource):
+    """For each measure and each method of making virtual fish, the tests of the factor and the data type."""
+
+
+class _OfPairs(Table):
+    metric: str
+    among: str
+    within: str
+
+
+class SweepPairs(Pairs, _OfPairs):
+    """The levels against each other `within` each source, and the sources against each other `within` each level."""
+
+
+@dataclass(frozen=True)
+class SweepStatistics(Tables):
+    """The recorded and the virtual trials in one analysis."""
+
+    trials: SocialTrials
+    anova: SweepTerms
+    tukey: SweepPairs
+
+
+def dose_trials(sweep: ExperimentResults) -> DoseTrials:
+    """List the tanks of a dose sweep."""
+    table = sweep.trials.merge(sweep.arms[["scenario", "arm", "method"]])
+    return DoseTrials.of(table.rename(columns={"arm": "level", "method": "source"}))
+
+
+def social_trials(tanks: TrialValues, sweep: DoseTrials, design: Design) -> SocialTrials:
+    """Stack the social measures of recorded and virtual trials."""
+    layout = design.table().set_index(TRIAL)
+    recorded = tanks.assign(level=tanks["recording"].map(layout[design.factor]), source="recorded")
+    parts = recorded.assign(unit=tanks["recording"].map(layout[UNIT])), sweep.assign(unit=sweep.index.map("/{}".format))
+    trials = SocialTrials.joined(part[part["bin"].isna() & part["metric"].isin(SOCIAL)] for part in parts)
+    return trials.dropna(subset=["level", "value"], ignore_index=True)
+
+
+def sweep_anova(trials: SocialTrials, factor: str) -> SweepTerms:
+    """Test the factor by the data type."""
     parts = []
     for metric, rows in trials.groupby("metric", sort=False):
         for source in sorted(set(rows["source"]) - {"recorded"}):
             both = rows[rows["source"].isin(["recorded", source])]
-            table = pd.DataFrame({factor: both["level"], DATA_TYPE: both["source"], "value": both["value"]})
-            found = worded(anova(table, [factor, DATA_TYPE]), STATISTICS)
-            parts.append(found.assign(metric=metric, source=source, note=(found["note"] + " " + CAVEAT).str.strip()))
-    return pd.concat(
-        [typed_table([], {"metric": "str", "source": "str"}).join(worded(Terms.of(), STATISTICS)), *parts],
-        ignore_index=True,
+            table = {factor: both["level"], DATA_TYPE: both["source"], "value": both["value"], UNIT: both["unit"]}
+            parts.append(anova(pd.DataFrame(table), [factor, DATA_TYPE]).assign(metric=metric, source=source))
+    return SweepTerms.joined(parts)
+
+
+def sweep_tukey(trials: SocialTrials, levels: tuple[str, ...], alpha: float) -> SweepPairs:
+    """Compare every pair of levels, and every pair of sources."""
+    kinds = ("level", "source", levels), ("source", "level", ("recorded", "published", "refined"))
+    return SweepPairs.joined(
+        tukey(rows, among, order, alpha).assign(metric=metric, among=among, within=place)
+        for among, within, order in kinds
+        for (metric, place), rows in trials.rename(columns={"unit": UNIT}).groupby(["metric", within], sort=False)
     )
 
 
-def sweep_tukey(trials: pd.DataFrame, levels: tuple[str, ...], alpha: float) -> pd.DataFrame:
-    """The levels against each other `within` each source, and the sources against each other `within` each level."""
-    parts = []
-    for among, within, order in (
-        ("level", "source", levels),
-        ("source", "level", ("recorded", "published", "refined")),
-    ):
-        for (metric, place), rows in trials.groupby(["metric", within], sort=False):
-            parts.append(tukey(rows, among, order, alpha).assign(metric=metric, among=among, within=place))
-    columns = {"metric": "str", "among": "str", "within": "str"}
-    return worded(pd.concat([typed_table([], columns).join(Pairs.of()), *parts], ignore_index=True), STATISTICS)
+def sweep_statistics(tanks: TrialValues, sweep: DoseTrials, design: Design, alpha: float) -> SweepStatistics:
+    """Run the paper's analysis, by the design's main factor."""
+    trials, factor = social_trials(tanks, sweep, design), str(design.factor)
+    return SweepStatistics(trials, sweep_anova(trials, factor), sweep_tukey(trials, design.levels[factor], alpha))

@@ -15,10 +15,10 @@ PAPER_TABLES = {30.0: "Table S1", 1800.0: "Table S2"}
 
 
 def read_published(path: Path) -> pd.DataFrame:
-    """table, window, age, problem, classifier, and accuracy as a share."""
+    """Read the printed accuracies as shares, with their table, window, age, problem, classifier and groups."""
     wide = pd.read_csv(path, sep="\t", comment="#", dtype={"window": float, "age": float})
     long = wide.melt(["table", "window", "age", "problem"], var_name="classifier", value_name="accuracy")
-    return long.assign(accuracy=long["accuracy"] / 100)
+    return long.assign(accuracy=long["accuracy"] / 100, groups=long["problem"].str.split(" vs. ").str.len())
 
 
 def like_the_paper(accuracy: pd.DataFrame) -> pd.DataFrame:

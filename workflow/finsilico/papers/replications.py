@@ -6,42 +6,46 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from finsilico.fitting.catalogue import read_catalogue
+from finsilico.core.findings import Findings
+from finsilico.fitting.stored import read_parameters
+from finsilico.virtual.results import Arms, VirtualTrials
 from finsilico.models.parameters import SPATIAL
 from finsilico.papers.gao import read_published
-from finsilico.papers.tank_sweep import speeds_of
+from finsilico.papers.tank_sweep import Regressions, TankSpeeds, speeds_of
 from finsilico.papers.verdicts import Replication
 from finsilico.tables import read_table
 
-CHANGED = "This run changed the paper's experiment."
 
 
-def _readings(table: pd.DataFrame) -> pd.Series:
+def _readings(table: TankSpeeds | Regressions) -> pd.Series:
     return ("speed scaling " + table["reading"].str.replace("-", " ")).fillna("")
 
 
-def of_validation(folder: Path, partial: str) -> Iterator[Replication]:
-    trials, arms = (read_table(folder / f"{name}.parquet") for name in ("trials", "arms"))
-    speeds = speeds_of(trials, arms)
+def _speeds(folder: Path) -> TankSpeeds:
+    return speeds_of(VirtualTrials.read(folder / "trials.parquet"), Arms.read(folder / "arms.parquet"))
+
+
+def of_validation(folder: Path, shortfall: Findings) -> Iterator[Replication]:
+    speeds = _speeds(folder)
     for (reading, _), fish in speeds.groupby([_readings(speeds), "repeat"], sort=False):
-        yield Replication("validation speed", fish["speed"].mean(), reading=reading, partial=partial)
+        yield Replication("validation speed", fish["speed"].mean(), reading=reading, shortfall=shortfall)
 
 
-def of_tank_sweep(folder: Path, partial: str) -> Iterator[Replication]:
-    fits, trials, arms = (read_table(folder / f"{name}.parquet") for name in ("regressions", "trials", "arms"))
+def of_tank_sweep(folder: Path, shortfall: Findings) -> Iterator[Replication]:
+    fits = Regressions.read(folder / "regressions.parquet")
     (literature,) = fits.loc[fits["data"] == "literature", "slope"]
     for fit, reading in zip(fits.itertuples(), _readings(fits), strict=True):
         name = f"{fit.data} {fit.predictor}" + (f" {fit.aspect_ratio:g}" if fit.predictor == "width" else "")
-        short = partial if fit.data == "simulated" else ""
+        short = shortfall if fit.data == "simulated" else ()
         yield Replication(f"{name} F", fit.statistic, fit.p, np.sign(fit.slope), reading, short)
-        yield Replication(f"{name} dispersion", fit.dispersion, reading=reading, partial=short)
+        yield Replication(f"{name} dispersion", fit.dispersion, reading=reading, shortfall=short)
         if name == "simulated surface":
-            yield Replication("slope gap", literature - fit.slope, reading=reading, partial=partial)
-    speeds = speeds_of(trials, arms)
+            yield Replication("slope gap", literature - fit.slope, reading=reading, shortfall=shortfall)
+    speeds = _speeds(folder)
     for (reading, _), fish in speeds.groupby([_readings(speeds), "repeat"], sort=False):
         if fish["depth"].nunique() > 1:
             slope, _ = np.polyfit(np.log(fish["depth"]), fish["speed"], 1)
-            yield Replication("depth slope", slope, reading=reading, partial=partial)
+            yield Replication("depth slope", slope, reading=reading, shortfall=shortfall)
 
 
 def of_printed_accuracies(path: Path) -> Iterator[Replication]:
@@ -53,10 +57,10 @@ def of_printed_accuracies(path: Path) -> Iterator[Replication]:
 def of_models(parameters: list[Path]) -> Iterator[Replication]:
     """The planar model's parameters are counted in the first fitted trial that is made up like the paper's."""
     yield Replication("3d parameters", len(SPATIAL))
-    for path in parameters:
-        for name, entry in read_catalogue(path).recordings.items():
+    for estimates, study in map(read_parameters, parameters):
+        for name, entry in study.recordings.items():
             if (entry.scene.dimensions, len(entry.scene.fish), len(entry.scene.treated)) == (2, 5, 1):
-                rows = read_table(path).query("method == 'published' and status != 'fixed'")
+                rows = estimates.query("method == 'published' and status != 'fixed'")
                 yield Replication(
                     "trial parameters", ((rows["recording"] == name) & (rows["parameter"] != "turn_spread")).sum()
                 )

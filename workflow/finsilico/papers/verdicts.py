@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from enum import auto
 from math import isnan, nan
 from pathlib import Path
 from statistics import median
@@ -10,26 +11,49 @@ from typing import Annotated, Literal
 import pandas as pd
 from pydantic import BaseModel, BeforeValidator
 
-from finsilico.tables import typed_table
+from finsilico.core.findings import Findings, Kind
+from finsilico.tables import Table
 
 ALPHA = 0.05  # as in the papers
 TOLERANCE = 0.10  # of the published number
 
 Verdict = Literal["reproduced", "same direction", "differs", "not testable"]
-COLUMNS = {
-    **dict.fromkeys(["paper", "place", "claim", "reading", "about", "quantity"], "str"),
-    "published": "float",
-    "published_p": "str",
-    **dict.fromkeys(["ours", "low", "high", "p"], "float"),
-    "seeds": "int64",
-    **dict.fromkeys(["verdict", "reason", "remark"], "str"),
-}
-UNSUPPORTED = "These data cannot support the test."
-TOO_LITTLE = "With less data than the paper had, this result says nothing either way."
+
+
+class OfClaim(Kind):
+    """How our data fall short of the paper's, and why a claim cannot be tested."""
+
+    FEW_TRIALS = auto()
+    CUT_TRIALS = auto()
+    CHANGED = auto()
+    LACKING = auto()
+    TOO_LITTLE = auto()
+    UNSUPPORTED = auto()
+
+
+class Verdicts(Table):
+    """A row for each claim and reading. `ours` is the median over the seeds, and `low` and `high` their range."""
+
+    paper: str
+    place: str
+    claim: str
+    reading: str
+    about: str
+    quantity: str
+    published: float
+    published_p: str
+    ours: float
+    low: float
+    high: float
+    p: float
+    seeds: int
+    verdict: Verdict
+    findings: Findings
+    remark: str
 
 
 class Claim(BaseModel):
-    """A row of resources/claims.tsv. `key` names the findings that test it, and `lacking` what it takes to get them."""
+    """A row of resources/claims.tsv. `key` names the replications that test it, and `lacking` what it takes to get them."""
 
     paper: str
     place: str
@@ -49,7 +73,7 @@ class Replication:
     """Our value for one seed, with the p-value of its test if it has one.
 
     `sign` is that of the effect, where `value` has none of its own. A `reading` is one of several ways to read the
-    paper. `partial` says how the data fall short of the paper's, and `simulated` that no real fish is behind them.
+    paper. `shortfall` says how the data fall short of the paper's, and `simulated` that no real fish is behind them.
     """
 
     key: str
@@ -57,7 +81,7 @@ class Replication:
     p: float = nan
     sign: float = 1.0
     reading: str = ""
-    partial: str = ""
+    shortfall: Findings = ()
     simulated: bool = True
 
 
@@ -78,43 +102,43 @@ def _matches(claim: Claim, values: Sequence[float]) -> bool:
     return near or min(values) <= claim.published <= max(values)  # the paper's number is one seed's too
 
 
-def _agrees(claim: Claim, finding: Replication) -> bool:
-    """Whether one seed leads to the paper's conclusion."""
-    found, signed = isnan(finding.p) or finding.p < ALPHA, finding.value * finding.sign
+def _agrees(claim: Claim, one: Replication) -> bool:
+    """Say whether one seed leads to the paper's conclusion."""
+    found, signed = isnan(one.p) or one.p < ALPHA, one.value * one.sign
     conclusions = {"effect": found, "no effect": not found, "rise": found and signed > 0, "fall": found and signed < 0}
     return conclusions[claim.expect]
 
 
-def verdict(claim: Claim, findings: Sequence[Replication]) -> Verdict:
-    if not findings:
+def verdict(claim: Claim, seeds: Sequence[Replication]) -> Verdict:
+    """Judge one reading of a claim by our value at each seed."""
+    if not seeds:
         return "not testable"
-    partial, matches = bool(findings[0].partial), _matches(claim, [finding.value for finding in findings])
+    partial, matches = bool(seeds[0].shortfall), _matches(claim, [one.value for one in seeds])
     if claim.expect in ("value", "count"):
         return "not testable" if partial else "reproduced" if matches else "differs"
-    if partial and not _most(finding.p < ALPHA for finding in findings):
+    if partial and not _most(one.p < ALPHA for one in seeds):
         return "not testable"
-    if not _most(_agrees(claim, finding) for finding in findings):
+    if not _most(_agrees(claim, one) for one in seeds):
         return "differs"
     return "reproduced" if not partial and (matches or isnan(claim.published)) else "same direction"
 
 
-def _row(claim: Claim, reading: str, findings: Sequence[Replication]) -> dict[str, object]:
-    valued = [finding for finding in findings if not isnan(finding.value)]
-    found, values = verdict(claim, valued), pd.Series([finding.value for finding in valued], dtype=float)
-    reason = findings[0].partial if findings else f"Lacking: {claim.lacking or 'the experiment, which was not run.'}"
-    if findings and found == "not testable":
-        reason = f"{reason} {TOO_LITTLE if valued else UNSUPPORTED}".strip()
+def _row(claim: Claim, reading: str, seeds: Sequence[Replication]) -> dict[str, object]:
+    valued = [one for one in seeds if not isnan(one.value)]
+    found, values = verdict(claim, valued), pd.Series([one.value for one in valued], dtype=float)
+    findings = seeds[0].shortfall if seeds else (OfClaim.LACKING.finding(what=claim.lacking),)
+    if seeds and found == "not testable":
+        findings += ((OfClaim.TOO_LITTLE if valued else OfClaim.UNSUPPORTED).finding(),)
     spread = {"low": values.min(), "high": values.max()} if len(values) > 1 else {}
     ours = {"ours": values.median(), "p": median([one.p for one in valued] or [nan]), "seeds": len(values)} | spread
-    text = f"{claim.claim} ({reading})" if reading else claim.claim
-    return claim.model_dump() | ours | {"claim": text, "reading": reading, "verdict": found, "reason": reason}
+    return claim.model_dump() | ours | {"reading": reading, "verdict": found, "findings": findings}
 
 
-def judge(claims: Iterable[Claim], findings: Sequence[Replication]) -> pd.DataFrame:
-    """A row for each claim and reading. Simulated findings never bear on a claim about real fish."""
+def judge_claims(claims: Iterable[Claim], replications: Sequence[Replication]) -> Verdicts:
+    """Judge each claim under each reading. Simulated replications never bear on a claim about real fish."""
     rows = []
     for claim in claims:
-        own = [one for one in findings if one.key == claim.key and not (one.simulated and claim.about == "fish")]
+        own = [one for one in replications if one.key == claim.key and not (one.simulated and claim.about == "fish")]
         for reading in dict.fromkeys(one.reading for one in own) or [""]:
             rows.append(_row(claim, reading, [one for one in own if one.reading == reading]))
-    return typed_table(rows, COLUMNS)
+    return Verdicts.of(rows)

@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from finsilico.config.analysis import MeasureSettings
 from finsilico.config.experiment import Swept
-from finsilico.config.twins import Method
+from finsilico.core.fit import Method
 from finsilico.core.arenas import bounds, surface_area
 from finsilico.core.design import Design
 from finsilico.core.findings import Severity

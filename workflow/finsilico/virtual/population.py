@@ -11,14 +11,14 @@ import pandas as pd
 
 from finsilico.config.analysis import ComparisonSettings
 from finsilico.config.design import likeliest_design
-from finsilico.config.twins import Method
+from finsilico.core.fit import Fit, Method
 from finsilico.core.arenas import Arena, Box
 from finsilico.core.design import Design
 from finsilico.core.tracks import Scene
 from finsilico.errors import InputError
-from finsilico.fitting.catalogue import read_catalogue
+from finsilico.fitting.stored import FittedStudy, read_parameters
 from finsilico.fitting.published.defaults import TABLE_2
-from finsilico.models.estimates import read_estimates, school_of
+from finsilico.models.estimates import school_of
 from finsilico.models.parameters import school
 from finsilico.virtual.pilot import PUBLISHED_ONLY
 
@@ -112,8 +112,9 @@ def _lend_bouts(schools: list[np.ndarray]) -> None:
             fish[name][fish["freeze_probability"] == 0] = np.median(freezers[name])
 
 
-def member_of(estimates: pd.DataFrame, scene: Scene, duration: float, factors: dict[str, str]) -> Member:
-    """`estimates` are the rows of one recording and method."""
+def member_of(fit: Fit, factors: dict[str, str]) -> Member:
+    """Make one recording's fit a member of a population."""
+    estimates, scene, duration = fit.parameters, fit.scene, fit.duration
     fish = school_of(estimates, scene.fish)
     if fish is None:
         return Member(scene, duration, factors, None, None)
@@ -139,17 +140,19 @@ def read_population(
             raise InputError(PUBLISHED_ONLY)
         return papers_population()
     try:
-        estimates, catalogue = read_estimates(path), read_catalogue(path)
-        method = method or ("refined" if (estimates["method"] == "refined").any() else "published")
+        estimates, study = read_parameters(path)
+        design = design or likeliest_design({name: one.factors for name, one in study.recordings.items()}, study.analysis)
     except (KeyError, ValueError):
-        raise InputError(f"{path} is not a parameters.parquet as finsilico writes it, with its metadata.") from None
-    design = design or likeliest_design(
-        {name: one.factors for name, one in catalogue.recordings.items()}, ComparisonSettings()
-    )
+        study = FittedStudy()
+    if not (design and study.recordings):
+        raise InputError(f"{path} is not a parameters.parquet as finsilico writes it, with its metadata.")
+    method = method or ("refined" if (estimates["method"] == "refined").any() else "published")
     chosen = estimates[estimates["method"] == method]
     members = {
-        name: member_of(chosen[chosen["recording"] == name], one.scene, one.duration, one.factors | design.trials[name])
-        for name, one in catalogue.recordings.items()
+        name: member_of(
+            Fit(chosen[chosen["recording"] == name], method, one.scene, one.duration), one.factors | design.trials[name]
+        )
+        for name, one in study.recordings.items()
     }
     schools = [member.fish for member in members.values() if member.fish is not None]
     if not schools:

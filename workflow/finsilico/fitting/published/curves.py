@@ -10,6 +10,7 @@ from statsmodels.nonparametric.smoothers_lowess import lowess
 from finsilico.fitting.published.maximum import AT_BOUND, half_width, status_of
 from finsilico.fitting.published.planar import walls_seen
 from finsilico.fitting.published.steps import Steps
+from finsilico.fitting.stored import WallCurve
 from finsilico.models.estimates import Estimate
 from finsilico.models.parameters import PARAMETERS, WALL_BY_DISTANCE
 from finsilico.models.published import speed_factor, wall_turn
@@ -18,14 +19,6 @@ SPAN = 0.3  # share of the samples in each local regression
 QUANTILES = np.linspace(0.025, 0.975, 20)  # at which a smooth curve is read off
 PARTS = 8  # stretches of a recording, each of which the jackknife leaves out in turn
 MOST_SAMPLES = 10_000  # longer series are thinned evenly
-
-
-class WallCurve(NamedTuple):
-    """The turn rate away from the wall (rad/s) by distance (cm): the smooth curve, and the exponential through it."""
-
-    distance: list[float]
-    smoothed: list[float]
-    fitted: list[float]
 
 
 def _smooth(x: np.ndarray, y: np.ndarray, robust: bool) -> tuple[np.ndarray, np.ndarray]:

@@ -8,17 +8,20 @@ from finsilico.config.fitting import CalibrationSettings, KinematicsSettings
 from finsilico.core.tracks import Scene, Tracks
 from finsilico.fitting.kinematics import Kinematics, kinematics_of
 from finsilico.fitting.published.chain import freezing_chain
-from finsilico.fitting.published.curves import WallCurve, fit_speed_scaling, fit_wall
+from finsilico.fitting.published.curves import fit_speed_scaling, fit_wall
 from finsilico.fitting.published.defaults import COLLISION_GAIN, PLANAR_DEFAULTS, SPATIAL_DEFAULTS, WALL_PROPENSITY
 from finsilico.fitting.published.planar import fit_planar, neighbours
 from finsilico.fitting.published.spatial import fit_spatial
-from finsilico.fitting.published.steps import Steps, Usage, usable_steps
+from finsilico.fitting.published.steps import Steps, usable_steps
+from finsilico.fitting.stored import Usage, WallCurve
 from finsilico.models.estimates import Estimate
 from finsilico.models.parameters import PARAMETERS
 from finsilico.models.seeds import stream
 
 
 class Calibration(NamedTuple):
+    """All that the published fit finds in one recording."""
+
     estimates: list[Estimate]
     usage: list[Usage]
     wall_curve: WallCurve | None = None

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import stdtrit
 
-from finsilico.models.estimates import Estimate, Status
+from finsilico.core.fit import Status
+from finsilico.models.estimates import Estimate
 from finsilico.models.parameters import PARAMETERS
 
 Values = Mapping[str, float]

@@ -8,24 +8,11 @@ import numpy as np
 from finsilico.config.fitting import CalibrationSettings
 from finsilico.core.arenas import boundary_distance
 from finsilico.fitting.kinematics import Kinematics
+from finsilico.fitting.stored import Usage
 from finsilico.measures.freezing import FREEZING_TIME, freezing_radius
 
 STEEPEST = np.radians(70)  # nearer the vertical, a small wobble spins the azimuth
 BLOCK = 1.0  # s; steps further apart than this count as independent
-
-
-class Usage(NamedTuple):
-    """How much of a fish's track could be fitted, in seconds, and which optional terms its likelihood had.
-
-    `open_water` is the swimming clear of the walls.
-    """
-
-    fish: str
-    swimming: float
-    open_water: float
-    frozen_share: float
-    wall_terms: bool
-    speed_scaled: bool = False
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from finsilico.core.tracks import Tracks
 from finsilico.fitting.refined.search import Search
 from finsilico.fitting.refined.space import Space
 from finsilico.fitting.refined.target import Target
-from finsilico.models.estimates import Estimate, Status
+from finsilico.core.fit import Status
+from finsilico.models.estimates import Estimate
 from finsilico.models.parameters import FREEZING, PARAMETERS
 from finsilico.models.seeds import stream
 from finsilico.quality.glitches import without_glitches

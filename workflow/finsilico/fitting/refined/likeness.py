@@ -5,8 +5,8 @@ twins: 0 is alike and 1 is disjoint. The score is the mean distance over the mai
 """
 
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from finsilico.core.tracks import Tracks
 from finsilico.fitting.refined.observables import OBSERVABLES
 from finsilico.fitting.refined.target import gaps_of, observe
 from finsilico.quality.glitches import without_glitches
-from finsilico.tables import typed_table
+from finsilico.tables import Table, Tables
 
 Values = dict[str, np.ndarray]  # by observable, as [sample, fish]
 
@@ -25,12 +25,45 @@ FEWEST = 50  # recorded values below which an observable is not judged
 GOOD, POOR = 0.08, 0.15
 
 
-class Judgement(NamedTuple):
-    """`distances` are by source: each method's twins, and `halves`, between the recording's own two halves."""
+class _OfRecording(Table):
+    recording: str
 
-    distances: pd.DataFrame
-    verdicts: pd.DataFrame
-    curves: pd.DataFrame
+
+class Distances(_OfRecording):
+    """The `source` is a method's twins, or `halves`: the recording's own two halves against each other."""
+
+    source: str
+    observable: str
+    distance: float
+    scored: bool
+
+
+class TwinVerdicts(_OfRecording):
+    """`unlike` has the main observables in which the twins are poor, the worst first. `halves` is the yardstick."""
+
+    method: str
+    score: float
+    verdict: Literal["good", "fair", "poor", "failed", "not judged"]
+    unlike: tuple[str, ...]
+    halves: float
+
+
+class Quantiles(_OfRecording):
+    """The `value` of each main observable below which a `share` of a source's samples lie."""
+
+    source: str
+    observable: str
+    share: float
+    value: float
+
+
+@dataclass(frozen=True)
+class Likeness(Tables):
+    """How like their recordings some twins are."""
+
+    distances: Distances
+    verdicts: TwinVerdicts
+    curves: Quantiles
 
 
 def recorded_values(recording: Tracks) -> Values:
@@ -52,7 +85,7 @@ def _distance(recorded: np.ndarray, other: np.ndarray) -> float:
     return float(ks_2samp(recorded, other, method="asymp").statistic) if len(other) else 1.0
 
 
-def distances(recorded: Values, other: Values) -> pd.DataFrame:
+def distances(recorded: Values, other: Values) -> Distances:
     """A row per observable that can be judged, and one for the score. Each fish is compared with its own twin."""
     rows = []
     for name, values in recorded.items():
@@ -65,50 +98,34 @@ def distances(recorded: Values, other: Values) -> pd.DataFrame:
             rows.append((f"each fish's {label}", each.mean(), each_fish >= MAIN))
     table = pd.DataFrame(rows, columns=["observable", "distance", "scored"]).dropna()
     score = pd.DataFrame([("score", table.loc[table["scored"], "distance"].mean(), False)], columns=table.columns)
-    return pd.concat([score, table], ignore_index=True)
+    return Distances.joined([score, table])
 
 
-def _verdict(table: pd.DataFrame | None) -> tuple[float, str, str]:
-    """The score, a word for it, and a sentence."""
+def _verdict(table: Distances | None) -> tuple[float, str, tuple[str, ...]]:
+    """Return the score, a word for it, and what is most unlike."""
     if table is None:
-        return np.nan, "failed", "The fit failed, so there are no twins."
+        return np.nan, "failed", ()
     found = table.set_index("observable")
     score, main = found["distance"]["score"], found.loc[found["scored"], "distance"]
-    if np.isnan(score):
-        return score, "not judged", "The recording is too short to compare with its twins."
-    unlike = ", ".join(main[main > POOR].sort_values(ascending=False).index[:3])
-    detail = f" They differ most in: {unlike}." if unlike else ""
-    if score > POOR:
-        return score, "poor", f"These twins do not swim like the recorded fish, so do not rely on them.{detail}"
-    if score > GOOD:
-        return score, "fair", f"These twins swim roughly like the recorded fish.{detail}"
-    return score, "good", f"These twins swim like the recorded fish.{detail}"
+    word = "not judged" if np.isnan(score) else "poor" if score > POOR else "fair" if score > GOOD else "good"
+    return score, word, tuple(main[main > POOR].sort_values(ascending=False).index[:3])
 
 
-def _curves(values: Mapping[str, Values]) -> pd.DataFrame:
-    """The quantiles of each main observable, by source."""
-    shares = np.linspace(0.005, 0.995, 100)
-    rows = [
-        (source, OBSERVABLES[name].label, share, quantile)
-        for source, found in values.items()
-        for name, each in found.items()
-        if max(OBSERVABLES[name].pooled, OBSERVABLES[name].each_fish) >= MAIN and np.isfinite(each).sum() >= FEWEST
-        for share, quantile in zip(shares, np.nanquantile(each, shares), strict=True)
-    ]
-    return typed_table(rows, {"source": "str", "observable": "str", "share": "float", "value": "float"})
-
-
-def judge(name: str, recording: Tracks, twins: Mapping[str, Tracks | None]) -> Judgement:
-    recorded = recorded_values(recording)
+def judge_twins(name: str, recording: Tracks, twins: Mapping[str, Tracks | None]) -> Likeness:
+    """Compare one recording with each method's twins, which are None if that fit failed."""
+    recorded, shares = recorded_values(recording), np.linspace(0.005, 0.995, 100)
     first, second = ({key: np.array_split(values, 2)[half] for key, values in recorded.items()} for half in (0, 1))
     virtual = {method: twin_values(tracks, recording) for method, tracks in twins.items() if tracks}
     found = {"halves": distances(first, second)} | {key: distances(recorded, each) for key, each in virtual.items()}
-    rows = [(method, *_verdict(found.get(method)), found["halves"]["distance"].iloc[0]) for method in twins]
-    tables = (
-        pd.concat(found, names=["source"]).reset_index("source"),
-        typed_table(rows, {"method": "str", "score": "float", "verdict": "str", "note": "str", "halves": "float"}),
-        _curves({"recorded": recorded, "first half": first, "second half": second} | virtual),
+    curves = [
+        (name, source, OBSERVABLES[key].label, share, quantile)
+        for source, values in ({"recorded": recorded, "first half": first, "second half": second} | virtual).items()
+        for key, each in values.items()
+        if max(OBSERVABLES[key].pooled, OBSERVABLES[key].each_fish) >= MAIN and np.isfinite(each).sum() >= FEWEST
+        for share, quantile in zip(shares, np.nanquantile(each, shares), strict=True)
+    ]
+    return Likeness.of(
+        distances=Distances.joined(table.assign(recording=name, source=source) for source, table in found.items()),
+        verdicts=[(name, one, *_verdict(found.get(one)), found["halves"]["distance"].iloc[0]) for one in twins],
+        curves=curves,
     )
-    for table in tables:
-        table.insert(0, "recording", name)
-    return Judgement(*tables)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from finsilico.classify.results import Accuracies, Confusions, Importances, LearningCurves
 from finsilico.papers.gao import CLASSIFIER_NAMES, PAPER_TABLES
 from finsilico.report.figures.style import GREY, GROUP_COLOURS, Plot, panels
 from finsilico.report.text.ages import age_suffix, at_age
@@ -18,14 +19,14 @@ PROBLEMS_PER_FIGURE = 16
 FEATURES_SHOWN = 8
 
 
-def accuracy_plots(accuracy: pd.DataFrame) -> Iterator[Plot]:
+def accuracy_plots(accuracy: Accuracies) -> Iterator[Plot]:
     for window, rows in accuracy.dropna(subset="accuracy").groupby("window"):
         number = rows.groupby(["age", "problem"], sort=False, dropna=False).ngroup()
         for page, shown in rows.assign(line=number % PROBLEMS_PER_FIGURE).groupby(number // PROBLEMS_PER_FIGURE):
             yield _accuracy(shown, window, f"accuracy-{window:g}s" + (f"-{page + 1}" if page else ""))
 
 
-def _accuracy(rows: pd.DataFrame, window: float, name: str) -> Plot:
+def _accuracy(rows: Accuracies, window: float, name: str) -> Plot:
     lines = rows.drop_duplicates("line")
     validations = rows["validation"].unique()
     figure, (grid,) = panels(1, len(validations), height=1.4 + 0.5 * len(lines), sharey=True)
@@ -49,14 +50,14 @@ def _accuracy(rows: pd.DataFrame, window: float, name: str) -> Plot:
     return Plot(name, figure, rows.drop(columns="line"), caption, paper)
 
 
-def beside_published(accuracy: pd.DataFrame, published: pd.DataFrame) -> Iterator[Plot]:
+def beside_published(accuracy: Accuracies, published: pd.DataFrame) -> Iterator[Plot]:
     both = pd.concat(
         [
             published.assign(source="Gao et al. 2016"),
             accuracy.query("validation == 'k-fold'").assign(source="this study"),
         ]
     ).dropna(subset="accuracy")
-    pairs = both[both["problem"].str.count(r" vs\. ") == 1]
+    pairs = both[both["groups"] == 2]
     windows = [window for window, rows in pairs.groupby("window") if rows["source"].nunique() == 2]
     if not windows:
         return
@@ -79,7 +80,7 @@ def beside_published(accuracy: pd.DataFrame, published: pd.DataFrame) -> Iterato
     yield Plot("beside-published", figure, table, caption)
 
 
-def confusion_plots(confusion: pd.DataFrame, learning: pd.DataFrame) -> Iterator[Plot]:
+def confusion_plots(confusion: Confusions, learning: LearningCurves) -> Iterator[Plot]:
     """For the problems that have a learning curve, which are those with all groups."""
     chosen = confusion.merge(learning[["age", "problem", "window", "classifier"]].drop_duplicates())
     for age, rows in chosen.groupby("age", dropna=False):
@@ -101,7 +102,7 @@ def confusion_plots(confusion: pd.DataFrame, learning: pd.DataFrame) -> Iterator
         yield Plot(f"confusion{age_suffix(age)}", figure, rows, caption)
 
 
-def _matrix(axes: Axes, cells: pd.DataFrame) -> None:
+def _matrix(axes: Axes, cells: Confusions) -> None:
     groups = [fill(group, 12) for group in cells["group"].unique()]
     counts = cells["larvae"].to_numpy().reshape(len(groups), -1)
     shares = 100 * counts / counts.sum(axis=1, keepdims=True)
@@ -113,7 +114,7 @@ def _matrix(axes: Axes, cells: pd.DataFrame) -> None:
     axes.set_yticks(range(len(groups)), groups)
 
 
-def feature_plots(importance: pd.DataFrame, learning: pd.DataFrame) -> Iterator[Plot]:
+def feature_plots(importance: Importances, learning: LearningCurves) -> Iterator[Plot]:
     chosen = importance.merge(learning[["age", "problem", "window"]].drop_duplicates())
     for age, rows in chosen.groupby("age", dropna=False):
         windows = rows["window"].nunique()
@@ -133,7 +134,7 @@ def feature_plots(importance: pd.DataFrame, learning: pd.DataFrame) -> Iterator[
         yield Plot(f"features{age_suffix(age)}", figure, rows, caption)
 
 
-def learning_plots(learning: pd.DataFrame) -> Iterator[Plot]:
+def learning_plots(learning: LearningCurves) -> Iterator[Plot]:
     if learning.empty:
         return
     ages, windows = learning.groupby("age", dropna=False), list(np.unique(learning["window"]))

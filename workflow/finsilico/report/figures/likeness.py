@@ -8,6 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
 from finsilico.core.tracks import Tracks
+from finsilico.fitting.refined.likeness import Distances, Likeness, Quantiles
+from finsilico.report.text.fitting import worded_verdicts
 from finsilico.report.figures.style import GREY, PAGE, SOURCE_COLOURS, SOURCE_LABELS, Plot, draw_arena, panels
 
 SHOWN = 120.0  # s of track
@@ -23,7 +25,7 @@ def draw_tracks(axes: Axes, tracks: Tracks, source: str) -> None:
     axes.set_title(LABELS[source])
 
 
-def _draw_curves(part: SubFigure, curves: pd.DataFrame) -> None:
+def _draw_curves(part: SubFigure, curves: Quantiles) -> None:
     names = curves["observable"].unique()
     columns = min(len(names), 3 if len(names) in (5, 6, 9) else 4)
     for place, name in enumerate(names, start=1):
@@ -36,7 +38,7 @@ def _draw_curves(part: SubFigure, curves: pd.DataFrame) -> None:
         axes.xaxis.label.set_fontsize(7)
 
 
-def _draw_distances(axes: Axes, table: pd.DataFrame, by: str) -> None:
+def _draw_distances(axes: Axes, table: Distances, by: str) -> None:
     names = list(table[by].unique())
     for source, rows in table.groupby("source", sort=False):
         places = [names.index(name) for name in rows[by]]
@@ -48,7 +50,7 @@ def _draw_distances(axes: Axes, table: pd.DataFrame, by: str) -> None:
 
 
 def _recording_plot(
-    name: str, sources: Mapping[str, Tracks], table: pd.DataFrame, curves: pd.DataFrame, note: str
+    name: str, sources: Mapping[str, Tracks], table: Distances, curves: Quantiles, note: str
 ) -> Plot:
     table = table[table["scored"] | (table["observable"] == "score")]
     heights = [2.1, 1.4 * np.ceil(curves["observable"].nunique() / 4), 0.9 + 0.13 * table["observable"].nunique()]
@@ -68,11 +70,10 @@ def _recording_plot(
 
 
 def likeness_plots(
-    recordings: Iterable[tuple[str, Tracks, Mapping[str, Tracks | None]]],
-    likeness: pd.DataFrame,
-    verdicts: pd.DataFrame,
-    curves: pd.DataFrame,
+    recordings: Iterable[tuple[str, Tracks, Mapping[str, Tracks | None]]], found: Likeness
 ) -> Iterator[Plot]:
+    """Draw the scores of all recordings, and then each beside its twins."""
+    likeness, curves, verdicts = found.distances, found.curves, worded_verdicts(found.verdicts)
     scores = likeness[likeness["observable"] == "score"].dropna(subset="distance")
     if len(scores):
         figure, axes = panels(height=1.2 + 0.16 * scores["recording"].nunique())

@@ -8,15 +8,16 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from finsilico.core.design import Design
-from finsilico.fitting.catalogue import gather
+from finsilico.core.fit import Estimates
+from finsilico.fitting.stored import PublishedFit, WallCurve
 from finsilico.fitting.published.defaults import TABLE_2
 from finsilico.models.parameters import FREEZING, GAINS, PARAMETERS, PITCHING, SQUARE_ROOT_SPEED, TURNING
-from finsilico.papers.parameters import ENVIRONMENTS, EVERY, ParameterStatistics, cell_name, levels_of
+from finsilico.papers.parameters import ENVIRONMENTS, EVERY, ParameterStatistics, ParameterTrials, cell_name, levels_of
 from finsilico.report.figures.groups import draw_points, grid, name_groups, one_legend, wrapped
 from finsilico.report.figures.style import COLUMN, GREY, SOURCE_COLOURS, Plot, group_colour, panels
-from finsilico.stats.anova import letters
+from finsilico.report.text.fitting import parameter_tables
+from finsilico.stats.anova import Pairs, letters
 from finsilico.stats.effects import summarise
-from finsilico.tables import read_notes
 
 WHO = {
     "TU": "treated to untreated",
@@ -40,7 +41,7 @@ def _label(axes: Axes, name: str, subjects: str = "") -> None:
     axes.set_ylabel(parameter.symbol if parameter.unit == "1" else f"{parameter.symbol} ({parameter.unit})")
 
 
-def _by_level(axes: Axes, trials: pd.DataFrame, pairs: pd.DataFrame, levels: tuple[str, ...], alpha: float) -> None:
+def _by_level(axes: Axes, trials: ParameterTrials, pairs: Pairs, levels: tuple[str, ...], alpha: float) -> None:
     places = [place for place in ENVIRONMENTS if place in set(trials["environment"])]
     declared = PARAMETERS[trials["parameter"].iloc[0]]
     cell = cell_name if len(places) > 1 else lambda level, _: level
@@ -99,7 +100,7 @@ def level_plots(found: ParameterStatistics, design: Design, planar: bool, alpha:
 def table_2_plot(found: ParameterStatistics) -> Plot:
     """For a study in 3D."""
     paper = TABLE_2.add_prefix("paper_").reset_index()
-    table = found.summary[found.summary["subjects"] == "focal"].merge(paper)
+    table = parameter_tables(found)["summary"].query("subjects == 'focal'").merge(paper)
     figure, axes = grid(len(table), height=1.7)
     for panel, row in zip(axes, table.itertuples(), strict=True):
         trials = found.trials[(found.trials["parameter"] == row.parameter) & (found.trials["subjects"] == "focal")]
@@ -118,19 +119,19 @@ def table_2_plot(found: ParameterStatistics) -> Plot:
     return Plot("parameter-table", figure, table, caption, "Mwaffo 2017 Table 2")
 
 
-def wall_plot(curves: Mapping[str, Mapping[str, list[float]]], estimates: pd.DataFrame) -> Plot:
-    """`curves` holds the fields of each recording's `WallCurve`."""
+def wall_plot(curves: Mapping[str, WallCurve], estimates: Estimates) -> Plot:
+    """Draw each recording's wall function."""
     figure, [[axes]] = panels(width=COLUMN, height=3.0)
     for curve in curves.values():
-        axes.plot(curve["distance"], curve["smoothed"], ".", color=SOURCE_COLOURS["recorded"], label="local regression")
-        axes.plot(curve["distance"], curve["fitted"], color=SOURCE_COLOURS["published"], label="exponential")
+        axes.plot(curve.distance, curve.smoothed, ".", color=SOURCE_COLOURS["recorded"], label="local regression")
+        axes.plot(curve.distance, curve.fitted, color=SOURCE_COLOURS["published"], label="exponential")
     shared = estimates[estimates["recording"].isin(list(curves)) & estimates["fish"].isna()]
     constants = shared.pivot(index="recording", columns="parameter", values="estimate")
     means = constants.mean()
     axes.set_title(f"Mean a_w {means['wall_strength']:.2f} rad/s², b_w {means['wall_decay']:.3f} /cm")
     axes.set(xlabel="Distance from the wall (cm)", ylabel="Turn rate away from the wall (rad/s)", ylim=0)
     one_legend(figure)
-    table = pd.concat([pd.DataFrame(curve).assign(recording=name) for name, curve in curves.items()])
+    table = pd.concat([pd.DataFrame(curve._asdict()).assign(recording=name) for name, curve in curves.items()])
     caption = "The wall function of each recording: how fast fish turn, when they turn away from the wall ahead."
     return Plot("wall-function", figure, table.join(constants, on="recording"), caption, "Tuqan 2021 section 3.3.3")
 
@@ -139,11 +140,11 @@ def parameter_plots(
     found: ParameterStatistics, published: Sequence[Path], design: Design, alpha: float
 ) -> Iterator[Plot]:
     """All that a study has data for. `published` are its recordings' fits."""
-    estimates, catalogue = gather(published, [], {}, simulated=False)
-    planar = all(entry.scene.dimensions == 2 for entry in catalogue.recordings.values())
+    fits = {path.stem: PublishedFit.read(path) for path in published}
+    planar = all(fit.recording.scene.dimensions == 2 for fit in fits.values() if fit.recording)
     if not planar and "focal" in set(found.summary["subjects"]):
         yield table_2_plot(found)
     if planar or design.factor:
         yield from level_plots(found, design, planar, alpha)
-    if curves := {path.stem: curve for path in published if (curve := read_notes(path).get("wall_curve"))}:
-        yield wall_plot(curves, estimates)
+    if curves := {name: fit.wall_curve for name, fit in fits.items() if fit.wall_curve}:
+        yield wall_plot(curves, Estimates.joined(map(Estimates.read, published)))

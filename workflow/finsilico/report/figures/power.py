@@ -1,6 +1,6 @@
 """How power grows with the number and the length of trials."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from finsilico.report.figures.experiment import MOST_PANELS, grid, legend, wrapped
 from finsilico.report.figures.style import GREY, Plot, group_colour
 from finsilico.power.plan import Plan
-from finsilico.power.sample_size import DetectableEffects, PowerCurves, SampleSizes
+from finsilico.power.sample_size import DetectableEffects, OfContrast, PowerCurves, SampleSizes
 
 TICK_GAP = 1 / 7  # of the axis, at the least
 Panels = list[tuple[str, pd.DataFrame]]
@@ -20,10 +20,9 @@ def _panels(table: pd.DataFrame, titles: pd.Series) -> tuple[Panels, str]:
     return panels[:MOST_PANELS], f" The first {MOST_PANELS} of {len(panels)} are drawn." * (len(panels) > MOST_PANELS)
 
 
-def _by_contrast(table: pd.DataFrame) -> tuple[Panels, str]:
-    """Scenarios that differ in their duration alone share a panel."""
-    others = table["scenario"].str.replace(r"(^|, )duration=[^,]*|^as stated$", "", regex=True).str.strip(", ")
-    return _panels(table, (table["contrast"] + "\n" + others).str.strip())
+def _by_contrast(table: OfContrast, settings: Mapping[str, str]) -> tuple[Panels, str]:
+    """Split the rows into panels. Scenarios that differ in their duration alone share one."""
+    return _panels(table, (table["contrast"] + "\n" + table["scenario"].map(settings)).str.strip())
 
 
 def _by_size(panel: Axes, title: str, sizes: pd.Series, units: str) -> None:
@@ -58,10 +57,10 @@ def _false_alarm_plot(power: PowerCurves, unit: str) -> Plot:
     return Plot("power", figure, power, caption + rest)
 
 
-def power_plot(power: PowerCurves, unit: str) -> Plot:
+def _power_plot(power: PowerCurves, unit: str, settings: Mapping[str, str]) -> Plot:
     if not power["effect"].any():
         return _false_alarm_plot(power, unit)
-    (panels, rest), durations = _by_contrast(power[power["effect"] != 0]), sorted(power["duration"].unique())
+    (panels, rest), durations = _by_contrast(power[power["effect"] != 0], settings), sorted(power["duration"].unique())
     figure, axes = grid(len(panels))
     for panel, (title, curves) in zip(axes, panels, strict=True):
         for duration, curve in curves.groupby("duration"):
@@ -80,8 +79,8 @@ def power_plot(power: PowerCurves, unit: str) -> Plot:
     return Plot("power", figure, power, caption + rest)
 
 
-def detectable_plot(detectable: DetectableEffects, unit: str) -> Plot:
-    (panels, rest), durations = _by_contrast(detectable), sorted(detectable["duration"].unique())
+def _detectable_plot(detectable: DetectableEffects, unit: str, settings: Mapping[str, str]) -> Plot:
+    (panels, rest), durations = _by_contrast(detectable, settings), sorted(detectable["duration"].unique())
     figure, axes = grid(len(panels))
     for panel, (title, curves) in zip(axes, panels, strict=True):
         relative, first = curves["percent"].notna().any(), curves.iloc[0]
@@ -97,8 +96,8 @@ def detectable_plot(detectable: DetectableEffects, unit: str) -> Plot:
     return Plot("detectable", figure, detectable, caption + rest)
 
 
-def _duration_plot(sizes: SampleSizes) -> Plot:
-    panels, rest = _by_contrast(sizes.sort_values("duration", kind="stable"))
+def _duration_plot(sizes: SampleSizes, settings: Mapping[str, str]) -> Plot:
+    panels, rest = _by_contrast(sizes.sort_values("duration", kind="stable"), settings)
     figure, axes = grid(len(panels))
     for panel, (title, rows) in zip(axes, panels, strict=True):
         for column, line, label in (("tanks_per_arm", "o-", "assured"), ("plug_in", ".--", "plug-in")):
@@ -114,9 +113,10 @@ def _duration_plot(sizes: SampleSizes) -> Plot:
     return Plot("by-duration", figure, sizes[columns], "The tanks that each length of trial needs." + rest)
 
 
-def power_plots(plan: Plan, units: str) -> Iterator[Plot]:
-    yield power_plot(plan.power, units)
+def power_plots(plan: Plan, units: str, settings: Mapping[str, str]) -> Iterator[Plot]:
+    """Draw a plan. `settings` gives each scenario's label without its duration."""
+    yield _power_plot(plan.power, units, settings)
     if (sizes := plan.sample_size[plan.sample_size["effect"] != 0])["duration"].nunique() > 1:
-        yield _duration_plot(sizes)
+        yield _duration_plot(sizes, settings)
     if len(found := plan.detectable.dropna(subset="detectable")):
-        yield detectable_plot(found, units)
+        yield _detectable_plot(found, units, settings)

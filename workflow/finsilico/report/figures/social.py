@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from finsilico.config.analysis import MeasureSettings
 from finsilico.core.tracks import Tracks
 from finsilico.measures.catalog import label_of
+from finsilico.papers.dose_sweep import SocialTrials, SweepPairs, SweepStatistics
 from finsilico.report.figures.groups import draw_points, grid, name_groups, one_legend, wrapped
 from finsilico.report.figures.places import track_plot
 from finsilico.report.figures.style import SOURCE_COLOURS, SOURCE_LABELS, Plot
@@ -17,7 +18,7 @@ from finsilico.stats.anova import letters
 from finsilico.stats.effects import summarise
 
 
-def _draw(axes: Axes, trials: pd.DataFrame, pairs: pd.DataFrame, levels: Sequence[str], alpha: float) -> None:
+def _draw(axes: Axes, trials: SocialTrials, pairs: SweepPairs, levels: Sequence[str], alpha: float) -> None:
     sources = [source for source in SOURCE_COLOURS if source in set(trials["source"])]
     for source, shift in zip(sources, (np.arange(len(sources)) + 0.5) / len(sources) * 0.9 - 0.43, strict=True):
         rows, tested = trials[trials["source"] == source], pairs[pairs["within"] == source]
@@ -33,9 +34,10 @@ def _draw(axes: Axes, trials: pd.DataFrame, pairs: pd.DataFrame, levels: Sequenc
 
 
 def social_plots(
-    trials: pd.DataFrame, tukey: pd.DataFrame, factor: str, levels: Sequence[str], alpha: float
+    found: SweepStatistics, factor: str, levels: Sequence[str], alpha: float
 ) -> Iterator[Plot]:
-    """`trials` and `tukey` are the tables of `finsilico.papers.dose_sweep`."""
+    """Draw the schooling and the shoaling of recorded and virtual groups."""
+    trials, tukey = found.trials.drop(columns="unit"), found.tukey
     measured = set(trials["metric"])
     distances = ["treated_distance", "untreated_distance"] if "treated_distance" in measured else ["mean_distance"]
     for name, number, wanted in (

@@ -17,7 +17,8 @@ from matplotlib.rcsetup import cycler
 
 from finsilico.config.figures import FigureSettings
 from finsilico.core.arenas import Arena
-from finsilico.tables import Simulated, write_table
+from finsilico.report.caption import Caption
+from finsilico.tables import write_table
 
 COLUMN, PAGE = 3.5, 7.2  # a journal's figure widths, in inches
 
@@ -47,14 +48,6 @@ def styled() -> Iterator[None]:
         }
     ):
         yield
-
-
-class Caption(Simulated):
-    """What the table behind a figure says of that figure. `order` is its place among those of its folder."""
-
-    caption: str
-    counterpart: str | None
-    order: int
 
 
 @dataclass(frozen=True)

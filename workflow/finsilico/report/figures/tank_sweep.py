@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from finsilico.papers.tank_sweep import REFERENCES
+from finsilico.papers.tank_sweep import REFERENCES, Regressions, TankMeans
 from finsilico.report.figures.style import GROUP_COLOURS, SOURCE_COLOURS, Plot, panels
 
 DEPTH_MARKERS = ("*", "o", "s", "^", "D")
@@ -31,7 +31,7 @@ def _fit(axes: Axes, x: pd.Series, row: Any, title: str) -> None:
     axes.set_title("\n".join(lines), fontsize=7)
 
 
-def by_width(means: pd.DataFrame, fits: pd.DataFrame) -> Plot:
+def by_width(means: TankMeans, fits: Regressions) -> Plot:
     readings, ratios = means["reading"].unique(), sorted(means["aspect_ratio"].unique())
     figure, axes = panels(len(readings), len(ratios), sharex=True, sharey="row", height=2.4)
     for row in fits[fits["predictor"] == "width"].itertuples():
@@ -50,7 +50,7 @@ def by_width(means: pd.DataFrame, fits: pd.DataFrame) -> Plot:
     return Plot("speed-by-width", figure, means, caption, "Mwaffo 2017 Figure 7")
 
 
-def by_surface(means: pd.DataFrame, fits: pd.DataFrame, literature: pd.DataFrame) -> Plot:
+def by_surface(means: TankMeans, fits: Regressions, literature: pd.DataFrame) -> Plot:
     rows = sorted(fits[fits["predictor"] == "surface"].itertuples(), key=lambda row: row.data != "literature")
     figure, (axes,) = panels(1, len(rows), sharey=True, height=2.8)
     for row, panel in zip(rows, axes, strict=True):

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from scipy.stats import binned_statistic_2d
 
 from finsilico.core.arenas import bounds
+from finsilico.core.measurements import TankValues, TrialValues
 from finsilico.core.tracks import SAMPLE_STEP, Tracks
 from finsilico.fitting.kinematics import kinematics_of
 from finsilico.measures.catalog import catalog
@@ -29,29 +30,29 @@ MEASURE_FIGURES = {
 
 
 @dataclass(frozen=True)
-class _Fish:
+class _Shown:
     source: str
     label: str
     tracks: Sequence[Tracks]
-    measures: pd.DataFrame
+    measures: TankValues
 
 
-def _kinds(results: ExperimentResults, recorded: pd.DataFrame, recordings: dict[str, Tracks]) -> list[_Fish]:
+def _kinds(results: ExperimentResults, recorded: TrialValues, recordings: dict[str, Tracks]) -> list[_Shown]:
     names, kinds = [name for name in recordings_behind(results) if name in recordings], []
     if names:
         label = "simulated recordings" if recordings[names[0]].simulated else SOURCE_LABELS["recorded"]
         kinds.append(
-            _Fish("recorded", label, [recordings[name] for name in names], recorded[recorded["recording"].isin(names)])
+            _Shown("recorded", label, [recordings[name] for name in names], recorded[recorded["recording"].isin(names)])
         )
     readings = results.arms["scaling"].nunique() > 1
     for arm in results.arms.itertuples():
         trials = results.trials.query("scenario == @arm.scenario and arm == @arm.arm and repeat == 0")
         label = SOURCE_LABELS[arm.method] + (f"\neq 8 {arm.scaling}" if readings else "")
-        kinds.append(_Fish(arm.method, label, [results.tracks[arm.tracks]], trials))
+        kinds.append(_Shown(arm.method, label, [results.tracks[arm.tracks]], trials))
     return kinds
 
 
-def _samples(kind: _Fish) -> tuple[np.ndarray, np.ndarray]:
+def _samples(kind: _Shown) -> tuple[np.ndarray, np.ndarray]:
     """Every tracked place as [sample, axis], and the speed there."""
     paths = [tracks.sampled().positions for tracks in kind.tracks]
     places = np.concatenate([path[:, :, 1:].reshape(-1, 3) for path in paths])
@@ -59,7 +60,7 @@ def _samples(kind: _Fish) -> tuple[np.ndarray, np.ndarray]:
     return places[np.isfinite(speeds)], speeds[np.isfinite(speeds)]
 
 
-def _maps(kinds: list[_Fish], *, of_speed: bool, remark: str = "") -> Plot:
+def _maps(kinds: list[_Shown], *, of_speed: bool, remark: str = "") -> Plot:
     figure, axes = panels(2, len(kinds), height=1.9, width=min(PAGE, 3.6 * len(kinds)))
     maps = []
     for kind, column in zip(kinds, axes.T, strict=True):
@@ -94,7 +95,7 @@ def _maps(kinds: list[_Fish], *, of_speed: bool, remark: str = "") -> Plot:
     )
 
 
-def _paths(kinds: list[_Fish]) -> Plot:
+def _paths(kinds: list[_Shown]) -> Plot:
     figure, tables = Figure(figsize=(PAGE, 2.8)), []
     for at, kind in enumerate(kinds):
         tracks = kind.tracks[0].sampled(0.1)
@@ -113,7 +114,7 @@ def _paths(kinds: list[_Fish]) -> Plot:
     return Plot("paths", figure, pd.concat(tables), caption, "Mwaffo 2017 Figure 3")
 
 
-def _measures(kinds: list[_Fish], name: str, number: int, metrics: list[str]) -> Plot:
+def _measures(kinds: list[_Shown], name: str, number: int, metrics: list[str]) -> Plot:
     columns = min(len(metrics), 2)
     figure, axes = panels(-(-len(metrics) // columns), columns, width=PAGE / 2 * columns, height=2.1)
     tables = []
@@ -130,7 +131,7 @@ def _measures(kinds: list[_Fish], name: str, number: int, metrics: list[str]) ->
 
 
 def validation_plots(
-    results: ExperimentResults, recorded: pd.DataFrame, recordings: dict[str, Tracks]
+    results: ExperimentResults, recorded: TrialValues, recordings: dict[str, Tracks]
 ) -> Iterator[Plot]:
     kinds = _kinds(results, recorded, recordings)
     yield _maps(kinds, of_speed=False, remark=CORNERED if (results.arms["start"] == "corner").any() else "")

@@ -64,7 +64,7 @@ def classification_headline(accuracy: pd.DataFrame, factor: str) -> str:
     rows, unseen = (plates, "unseen plates") if len(plates) else (rows, "unseen larvae")
     scores = varying(round(100 * share) for share in rows["accuracy"])
     caution = when(rows["confounded"].any(), " The groups are confounded with their places on the plates.")
-    chance = percent(1 / (rows["problem"].iloc[0].count(" vs. ") + 1))
+    chance = percent(1 / rows["groups"].iloc[0])
     return f"On {unseen}, {factor} was predicted with {scores}% accuracy, where guessing gives {chance}.{caution}"
 
 

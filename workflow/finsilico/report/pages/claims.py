@@ -5,7 +5,9 @@ from typing import Any, get_args
 
 import pandas as pd
 
-from finsilico.papers.verdicts import ALPHA, TOLERANCE, TOO_LITTLE, Verdict
+from finsilico.papers.verdicts import ALPHA, TOLERANCE, Verdict, Verdicts
+from finsilico.report.text.claims import REASONS, shortfalls
+from finsilico.report.text.findings import worded
 from finsilico.report.pages.page import Badge, Block, Fold, Heading, HtmlTable, Mood, Section, Text
 from finsilico.report.text.phrases import counted, listed, number, p_value, table, when, with_span
 
@@ -23,7 +25,7 @@ RULE = (
 )
 
 
-def tally(claims: pd.DataFrame) -> str:
+def tally(claims: Verdicts) -> str:
     counts = claims["verdict"].value_counts()
     words = {"same direction": "in the same direction", "differs": "different"}
     found = listed(f"{counts[one]} {words.get(one, one)}" for one in MOODS if one in counts)
@@ -44,9 +46,9 @@ def _ours(row: Any) -> str:
     return _with_p(with_span(row.ours, row.low, row.high), p_value(row.p)) if row.seeds else ""
 
 
-def _claims(rows: pd.DataFrame) -> HtmlTable:
+def _claims(rows: Verdicts) -> HtmlTable:
     columns = {
-        "Claim": [f"{row.claim.removesuffix(f' ({row.reading})')} ({row.place})" for row in rows.itertuples()],
+        "Claim": [f"{row.claim} ({row.place})" for row in rows.itertuples()],
         "Verdict": [Badge(one, MOODS[one]) if one != "not testable" else "" for one in rows["verdict"]],
         "Quantity": rows["quantity"],
         "Paper": map(_published, rows.itertuples()),
@@ -56,7 +58,7 @@ def _claims(rows: pd.DataFrame) -> HtmlTable:
     return table(when(rows["low"].notna().any(), spread), columns, rows["remark"])
 
 
-def _of_paper(rows: pd.DataFrame) -> Iterator[Block]:
+def _of_paper(rows: Verdicts) -> Iterator[Block]:
     """Each reading of the paper has a table of its own, so that no one picks the better verdict of the two."""
     tested, untested = rows[rows["verdict"] != "not testable"], rows[rows["verdict"] == "not testable"]
     plain, read = tested[tested["reading"] == ""], tested[tested["reading"] != ""]
@@ -66,17 +68,11 @@ def _of_paper(rows: pd.DataFrame) -> Iterator[Block]:
     )
     for reading, alike in read.groupby("reading", sort=False):
         yield Fold(f"With the {reading}, {tally(alike)}", [_claims(alike)])
-    for reason, alike in untested.groupby("reason", sort=False):
+    for reason, alike in worded(untested, REASONS, "reason").groupby("reason", sort=False):
         yield Fold(f"{len(alike)} not testable. {reason}", [_claims(alike)])
 
 
-def shortfalls(claims: pd.DataFrame) -> list[str]:
-    """How the data behind our values fall short of the papers'."""
-    reasons = claims.loc[claims["seeds"] > 0, "reason"]
-    return list(filter(None, dict.fromkeys(reason.removesuffix(TOO_LITTLE).strip() for reason in reasons)))
-
-
-def claims_section(claims: pd.DataFrame) -> Section:
+def claims_section(claims: Verdicts) -> Section:
     limits = [
         Text(f"{reason} No claim that rests on it can count as reproduced.", "caution") for reason in shortfalls(claims)
     ]

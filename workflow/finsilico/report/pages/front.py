@@ -1,13 +1,13 @@
 """The front page of the default job: its reports, and how much of the papers it reproduces."""
 
-import html
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 
 from finsilico import __version__
+from finsilico.papers.verdicts import Verdicts
+from finsilico.report.counterparts import Counterparts
 from finsilico.report.pages.claims import PAPERS, claims_section, tally
 from finsilico.report.pages.page import Block, Bullets, Cards, Fold, Link, Page, Section, Text
 from finsilico.report.text.phrases import table
@@ -16,12 +16,7 @@ DESCRIPTION = "From tracked zebrafish to calibrated virtual fish, and experiment
 EXAMPLES = "The example studies are simulated. They are no evidence about real fish."
 
 
-def _card(report: Path) -> tuple[Link, str]:
-    (description,) = re.findall('<meta name="description" content="(.*)">', report.read_text(encoding="utf-8"))
-    return Link(report.parent.name, f"{report.parent.name}/{report.name}"), html.unescape(description)
-
-
-def _counterparts(rows: pd.DataFrame) -> list[Block]:
+def _counterparts(rows: Counterparts) -> list[Block]:
     counts = rows["status"].value_counts()
     missing = f" This run did not make the other {counts['missing']}." if "missing" in counts else ""
     blocks: list[Block] = [
@@ -37,11 +32,12 @@ def _counterparts(rows: pd.DataFrame) -> list[Block]:
     return blocks
 
 
-def front_page(reports: Sequence[Path], claims: pd.DataFrame, counterparts: pd.DataFrame, seed: int) -> Page:
+def front_page(reports: Mapping[str, str], claims: Verdicts, counterparts: Counterparts, seed: int) -> Page:
+    """Make the page that leads to the `reports`, each given by its name with a line about it."""
     by_paper = [f"{PAPERS[str(paper)]} ({tally(rows)})" for paper, rows in claims.groupby("paper", sort=False)]
     first: list[Block] = [
         Text("Open a report to see what finsilico makes of a study or an experiment.", "lead"),
-        Cards(list(map(_card, reports))),
+        Cards([(Link(name, f"{name}/report.html"), about) for name, about in reports.items()]),
         Text("This run also checked the quantitative claims of the three papers on which finsilico is built:"),
         Bullets(by_paper),
         Text("Where a claim cannot be tested, the tables below say which data it lacks."),

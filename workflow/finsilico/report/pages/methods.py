@@ -10,7 +10,7 @@ from finsilico.config.study import LarvalStudy, SwimmingStudy
 from finsilico.core.arenas import Box, Circle, bounds
 from finsilico.core.design import Design
 from finsilico.core.tracks import SAMPLE_STEP, Scene
-from finsilico.fitting.catalogue import Catalogue
+from finsilico.fitting.stored import FittedStudy
 from finsilico.report.pages.page import Section, Text
 from finsilico.report.pages.results import Results
 from finsilico.report.pages.statistics import TESTS
@@ -38,9 +38,9 @@ def _tank(scene: Scene) -> str:
     return f"a {'tank of' if isinstance(scene.arena, Box) else 'polygonal tank within'} {' × '.join(sizes)} cm"
 
 
-def recordings_in_words(catalogue: Catalogue) -> str:
+def recordings_in_words(fitted: FittedStudy) -> str:
     """As in "6 recordings of 5 fish, 300 s long, seen from above in a round tank 90 cm across"."""
-    entries = catalogue.recordings.values()
+    entries = fitted.recordings.values()
     scenes = [entry.scene for entry in entries]
     sizes = varying(len(scene.fish) for scene in scenes)
     views = {None: "seen from above", 1: "seen from the side", 2: "tracked in 3D"}
@@ -87,11 +87,11 @@ def _comparisons(results: Results, settings: AnalysisSettings, subject: str) -> 
     yield "All other measures were exploratory, with Bonferroni's correction for their number."
 
 
-def _tracking(study: SwimmingStudy, catalogue: Catalogue) -> Iterator[str]:
-    entries, rows = catalogue.recordings.values(), study.recordings.values()
+def _tracking(study: SwimmingStudy, fitted: FittedStudy) -> Iterator[str]:
+    entries, rows = fitted.recordings.values(), study.recordings.values()
     aside = len(study.recordings) - len(entries)
     yield when(study.simulated, "The recordings were simulated; no animal was used.")
-    yield f"We analysed {recordings_in_words(catalogue)}, with finsilico {__version__}."
+    yield f"We analysed {recordings_in_words(fitted)}, with finsilico {__version__}."
     yield f"Tracks had {varying((entry.fps for entry in entries), 4)} frames per second."
     if treated := [len(entry.scene.treated) for entry in entries if entry.scene.treated]:
         yield f"In {counted(len(treated), 'recording')}, {varying(treated)} of the fish had been treated."
@@ -138,9 +138,9 @@ def _fitting(results: Results, study: SwimmingStudy, seed: int) -> Iterator[str]
     )
 
 
-def swimming_methods(results: Results, study: SwimmingStudy, catalogue: Catalogue, seed: int) -> Section:
-    subject = "group" if any(len(one.scene.fish) > 1 for one in catalogue.recordings.values()) else "fish"
-    analysis = [*_tracking(study, catalogue), *_comparisons(results, study.analysis, subject)]
+def swimming_methods(results: Results, study: SwimmingStudy, fitted: FittedStudy, seed: int) -> Section:
+    subject = "group" if any(len(one.scene.fish) > 1 for one in fitted.recordings.values()) else "fish"
+    analysis = [*_tracking(study, fitted), *_comparisons(results, study.analysis, subject)]
     return methods_section(analysis, _fitting(results, study, seed))
 
 

@@ -136,6 +136,9 @@ def render(page: Page) -> str:
     return jinja.get_template("page.html.j2").render(page=page, sections=sections, version=__version__)
 
 
-def write_page(page: Page, path: Path) -> None:
+def write_page(page: Page, path: Path, description: Path | None = None) -> None:
+    """Write the page and, for a front page to quote, its description."""
+    if description:
+        description.write_text(page.description, encoding="utf-8")
     with writing(path) as partial:
         partial.write_text(render(page), encoding="utf-8")

@@ -11,13 +11,14 @@ from finsilico import __version__
 from finsilico.report.pages.page import Block, Fold, Section, Text
 from finsilico.report.pages.results import Results
 from finsilico.report.text.phrases import table
-from finsilico.tables import read_notes
+from finsilico.tables import Provenance
 
 LIBRARIES = ("numpy", "scipy", "pandas", "numba", "statsmodels", "scikit-learn", "matplotlib")
 FILES = {
     "assay.xlsx": "Every value and test, for Excel, Prism or R.",
     "parameters.parquet": "The fitted parameters. Keep it: experiments can be run from it alone.",
-    "metrics.parquet": "Every measure of every animal.",
+    "measurements.parquet": "Each animal's value of each measure, with its subject.",
+    "metrics.parquet": "The same by bin of time, and for any twins.",
     "accuracy.parquet": "The accuracy of each classifier.",
     "quality.parquet": "The figures of each check.",
     "answer.txt": "The answer as plain text.",
@@ -31,7 +32,7 @@ FILES = {
 
 def checksums(tables: Iterable[Path]) -> list[tuple[str, str]]:
     """The name and checksum of each file from which these tables were made."""
-    inputs = (read_notes(each).get("inputs", {}) for each in tables)
+    inputs = (Provenance.read(each).inputs for each in tables)
     return list(dict.fromkeys((Path(path).name, digits) for own in inputs for path, digits in own.items()))
 
 

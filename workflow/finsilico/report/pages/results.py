@@ -12,7 +12,8 @@ from PIL import Image
 
 from finsilico.report.pages.page import Block, Cards, Link, Picture, Text
 from finsilico.report.text.phrases import counted, when
-from finsilico.tables import read_notes, read_table
+from finsilico.report.caption import Caption
+from finsilico.tables import read_table
 
 MOST_FIGURES = 12  # in a row; a report's size must not grow with the study's
 LARGEST = (1500, 12000)  # pixels
@@ -43,7 +44,7 @@ class Results:
         """The table behind each figure of a topic, in the order drawn. `only` and `but` are patterns of names."""
         paths = (self.folder / "figures" / topic).glob("*.parquet")
         chosen = [p for p in paths if fnmatchcase(p.stem, only) and not any(fnmatchcase(p.stem, one) for one in but)]
-        return sorted(chosen, key=lambda path: read_notes(path)["order"])
+        return sorted(chosen, key=lambda path: Caption.read(path).order)
 
     def figures(self, topic: str, only: str = "*", but: Sequence[str] = (), most: int = MOST_FIGURES) -> list[Block]:
         paths = self.figure_files(topic, only, but)
@@ -51,7 +52,7 @@ class Results:
         return [*map(self.picture, paths[:most]), Text(when(len(paths) > most, rest), "aside")]
 
     def picture(self, table: Path) -> Picture:
-        notes, file = read_notes(table), io.BytesIO()
+        about, file = Caption.read(table), io.BytesIO()
         with Image.open(table.with_suffix(".png")) as drawn:
             image, (dpi, _) = drawn.convert("RGB"), drawn.info["dpi"]
         width, height = (round(130 * side / dpi) for side in image.size)  # the same on the page at any `figures.dpi`
@@ -60,4 +61,4 @@ class Results:
         kinds = {"PDF": ".pdf", "SVG": ".svg", "PNG": ".png", "table": ".parquet"}
         copies = {text: table.with_suffix(suffix) for text, suffix in kinds.items()}
         files = [Link(text, path.relative_to(self.folder).as_posix()) for text, path in copies.items() if path.exists()]
-        return Picture(embedded(file.getvalue(), "webp"), width, height, notes["caption"], notes["counterpart"], files)
+        return Picture(embedded(file.getvalue(), "webp"), width, height, about.caption, about.counterpart, files)

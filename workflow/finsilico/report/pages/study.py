@@ -1,10 +1,12 @@
 """The report of a study."""
 
 from finsilico.config.study import LarvalStudy, Study, SwimmingStudy
-from finsilico.fitting.catalogue import read_catalogue
+from finsilico.fitting.stored import FittedStudy
+from finsilico.papers.verdicts import Verdicts
+from finsilico.report.text.claims import shortfalls
 from finsilico.report.pages import quality, twins
 from finsilico.report.pages.answer import answer
-from finsilico.report.pages.claims import claims_section, shortfalls, tally
+from finsilico.report.pages.claims import claims_section, tally
 from finsilico.report.pages.classification import classification_section
 from finsilico.report.pages.methods import larval_methods, recordings_in_words, swimming_methods, wells_in_words
 from finsilico.report.pages.page import Fold, Page, Section, Text
@@ -29,8 +31,8 @@ def _provenance(results: Results, study: Study, seed: int, stage: str) -> Sectio
 
 
 def _swimming(results: Results, study: SwimmingStudy, seed: int) -> Page:
-    catalogue, checks = read_catalogue(results.folder / "parameters.parquet"), quality.read_quality(results, study)
-    claims = [results.table("claims")] if results.has("claims.parquet") else []
+    fitted, checks = FittedStudy.read(results.folder / "parameters.parquet"), quality.read_quality(results, study)
+    claims = [Verdicts.read(results.folder / "stages/claims.parquet")] if results.has("claims.parquet") else []
     first = [
         *answer(results, study.analysis.alpha),
         *(
@@ -54,10 +56,10 @@ def _swimming(results: Results, study: SwimmingStudy, seed: int) -> Page:
         parameters_section(results),
         Section("Statistics", tests),
         *map(claims_section, claims),
-        swimming_methods(results, study, catalogue, seed),
+        swimming_methods(results, study, fitted, seed),
         _provenance(results, study, seed, "tracks"),
     ]
-    return Page(KIND, study.name, f"{recordings_in_words(catalogue)}.", when(study.simulated, SIMULATED), sections)
+    return Page(KIND, study.name, f"{recordings_in_words(fitted)}.", when(study.simulated, SIMULATED), sections)
 
 
 def _larval(results: Results, study: LarvalStudy, seed: int) -> Page:

@@ -4,10 +4,37 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from finsilico.tables import typed_table
+from finsilico.classify.results import Classification, OfClassifier
+from finsilico.papers.gao import like_the_paper
+from finsilico.report.text.findings import Wording, sentence, worded
+from finsilico.report.text.statistics import STATISTICS
+from finsilico.stats.findings import OfDesign
 
-COLUMNS = {"age": "float64", "kind": "str", "text": "str"}
+WORDING: Wording = {
+    OfClassifier.ONE_GROUP: "Not classified: there are not two groups at this age.",
+    OfClassifier.FEW_BINS: (
+        "Not classified: the {window:g} s after a switch must hold at least four bins, "
+        "and the same ones on most plates. Check `lights_on`, `lights_off` and `windows`."
+    ),
+    OfClassifier.FEW_LARVAE: lambda fewest, groups, **_: (
+        f"Not classified: there are fewer than {fewest} usable larvae of {' and of '.join(groups)}."
+    ),
+    OfClassifier.ALL_ALIKE: "Not classified: all larvae behave alike in this window.",
+    OfClassifier.NO_PLATE_TO_SPARE: "Plates cannot be held out: some group would have too few larvae left to learn from.",
+    OfClassifier.INCOMPLETE: "Left out for lack of a complete trial in this window: {count} of the larvae.",
+    OfClassifier.STRANGE: "Unlike any labelled larva, so do not trust this prediction.",
+    OfDesign.CONFOUNDED: lambda **figures: f"Caution: {sentence(OfDesign.CONFOUNDED.finding(**figures), STATISTICS)}",
+    OfDesign.UNBALANCED: f"Caution: {STATISTICS[OfDesign.UNBALANCED]}",
+}
 HOW = {"plates": "on plates that it had not seen", "k-fold": "on unseen larvae of the same plates"}
+
+
+def classification_tables(found: Classification, *, simulated: bool) -> dict[str, pd.DataFrame]:
+    """Return a classification's tables as users get them, by name."""
+    noted = {name: worded(table, WORDING) for name, table in vars(found).items() if "findings" in table}
+    for table in noted.values() if simulated else ():
+        table["note"] = ("Simulated larvae, not a reproduction. " + table["note"]).str.strip()
+    return vars(found) | noted | {"table": like_the_paper(noted["accuracy"])}
 
 
 def _sentences(rows: pd.DataFrame) -> Iterator[tuple[str, str]]:
@@ -29,7 +56,7 @@ def _sentences(rows: pd.DataFrame) -> Iterator[tuple[str, str]]:
 
 
 def with_classification(summary: pd.DataFrame, accuracy: pd.DataFrame) -> pd.DataFrame:
-    """`summary` has the `COLUMNS`. Each age's sentences stay together."""
+    """Add the classification's sentences to an assay's summary, keeping each age's together."""
     windows = accuracy.groupby(["age", "window"], dropna=False)
-    added = typed_table([(age, *one) for (age, _), rows in windows for one in _sentences(rows)], COLUMNS)
+    added = pd.DataFrame([(age, *one) for (age, _), rows in windows for one in _sentences(rows)], columns=summary.columns)
     return pd.concat([added, summary]).sort_values("age", kind="stable", ignore_index=True)

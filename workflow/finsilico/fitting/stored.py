@@ -1,0 +1,86 @@
+"""Tables of parameters on disk. Users keep them, so each says enough about its recordings to be used by itself."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import BaseModel, ConfigDict
+
+from finsilico.config.analysis import ComparisonSettings
+from finsilico.core.design import Labels
+from finsilico.core.fit import Estimates
+from finsilico.core.tracks import Scene
+from finsilico.errors import InputError
+from finsilico.tables import Metadata, Simulated
+
+FORMAT_VERSION = 1
+
+
+class Usage(NamedTuple):
+    """How much of a fish's track could be fitted, in seconds, and which optional terms its likelihood had.
+
+    `open_water` is the swimming clear of the walls.
+    """
+
+    fish: str
+    swimming: float
+    open_water: float
+    frozen_share: float
+    wall_terms: bool
+    speed_scaled: bool = False
+
+
+class WallCurve(NamedTuple):
+    """The turn rate away from the wall (rad/s) by distance (cm): the smooth curve, and the exponential through it."""
+
+    distance: list[float]
+    smoothed: list[float]
+    fitted: list[float]
+
+
+class FittedRecording(BaseModel):
+    """One recording: its tank and fish, its length in s, its frame rate and its cells of the sheet."""
+
+    model_config = ConfigDict(frozen=True)
+
+    scene: Scene
+    duration: float
+    fps: float
+    factors: dict[str, str] = {}
+
+
+class PublishedFit(Metadata):
+    """What the published fit found beside its estimates. `recording` is None for one that was set aside."""
+
+    recording: FittedRecording | None = None
+    usage: list[Usage] = []
+    wall_curve: WallCurve | None = None
+
+
+class FittedStudy(Simulated):
+    """The metadata of parameters.parquet. Recordings that were set aside are absent.
+
+    `analysis` says how the study compared its groups. A `demonstration` is an example population.
+    """
+
+    format_version: int = FORMAT_VERSION
+    recordings: dict[str, FittedRecording] = {}
+    analysis: ComparisonSettings = ComparisonSettings()
+    demonstration: bool = False
+
+
+class _Version(Metadata):
+    format_version: int = 1
+
+
+def read_parameters(path: Path) -> tuple[Estimates, FittedStudy]:
+    """Read a parameters.parquet of any released format."""
+    if (version := _Version.read(path).format_version) > FORMAT_VERSION:
+        raise InputError(f"{path} has format version {version}, from a newer finsilico. Upgrade finsilico to read it.")
+    return Estimates.read(path), FittedStudy.read(path)
+
+
+def fitted_recordings(published: Iterable[Path], sheet: Labels) -> dict[str, FittedRecording]:
+    """Describe each recording that has a published fit, with its row of the `sheet`."""
+    found = ((path.stem, PublishedFit.read(path).recording) for path in published)
+    return {name: one.model_copy(update={"factors": sheet.get(name, {})}) for name, one in found if one}
