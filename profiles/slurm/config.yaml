@@ -40,8 +40,7 @@ set-resources:
   summarise_experiment: *over_recordings
   sample_size: *over_recordings
   validate_study: *many_tanks
-  validation: *many_tanks
-  plan_larvae: *many_tanks
+  plan_experiment: *many_tanks
 
 # Rules of one group that feed each other run as one Slurm job, so a recording takes one job from its file to its twins.
 groups:
@@ -51,6 +50,7 @@ groups:
   refine_recording: recording
   simulate_twins: recording
   gather_quality: quality
+  word_quality: quality
   draw_quality: quality
   gather_parameters: parameters
   compare_parameters: parameters
@@ -64,11 +64,14 @@ groups:
   plot_twins: likeness
   dose_sweep: doses
   compare_sweep: doses
+  validate_study: validation
+  compare_validation: validation
   read_plate: plates
   plate_features: plates
   gather_larvae: larvae
   plot_plates: larvae
   classify_larvae: classification
+  word_classification: classification
   plot_classification: classification
 
 # How many sets of jobs that do not feed each other may share one Slurm job.

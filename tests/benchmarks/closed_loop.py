@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from finsilico.fitting.catalogue import Catalogue, FittedRecording, write_parameters
 from scipy import stats
 
 from finsilico import api
@@ -21,7 +22,6 @@ from finsilico.config.experiment import Swept
 from finsilico.config.scenario import Scenario
 from finsilico.core.arenas import Circle
 from finsilico.core.tracks import Scene, Tracks
-from finsilico.fitting.catalogue import Catalogue, FittedRecording, write_parameters
 from finsilico.measures.scores import by_tank, score
 from finsilico.models.parameters import school
 from finsilico.models.seeds import stream
@@ -30,8 +30,7 @@ from finsilico.power.sample_size import textbook_size
 from finsilico.stats.contrasts import dunnett_p
 from finsilico.tables import write_table
 from finsilico.virtual.engine import run_scenarios
-from finsilico.virtual.pilot import Source
-from finsilico.virtual.pilot import Pilot
+from finsilico.virtual.pilot import Pilot, Source
 
 RADIUS, DURATION, FPS = 15.0, 60.0, 10.0
 SCENE = Scene(arena=Circle(diameter=2 * RADIUS))

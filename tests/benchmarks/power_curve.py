@@ -12,8 +12,7 @@ import numpy as np
 from finsilico.config.experiment import POPULATIONS, Swept
 from finsilico.config.scenario import Scenario
 from finsilico.virtual.engine import run_scenarios
-from finsilico.virtual.pilot import Source
-from finsilico.virtual.pilot import Pilot
+from finsilico.virtual.pilot import Pilot, Source
 
 SEEDS = 6
 ARMS = {"control": {}, "drug": {"change": "30% slower"}}

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from finsilico.fitting.catalogue import read_catalogue
 
 from finsilico import api
 from finsilico.core.shipped import ROOT
-from finsilico.fitting.catalogue import read_catalogue
 from finsilico.models.estimates import read_estimates, school_of
 from finsilico.models.seeds import tank_keys
 from finsilico.models.simulate import Trial, simulate

@@ -1,8 +1,8 @@
 from pathlib import Path
 
 import numpy as np
-
 from finsilico.fitting.catalogue import gather, read_catalogue, write_parameters
+
 from finsilico.models.estimates import Estimate, estimates_table, read_estimates, school_of, write_estimates
 from finsilico.models.seeds import tank_keys
 from finsilico.models.simulate import Trial, simulate

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from finsilico.power.larvae import LarvalPilot, plan_larvae
 from scipy import special
 from statsmodels.stats.power import TTestIndPower
 
@@ -10,7 +11,6 @@ from finsilico.config.scenario import Scenario
 from finsilico.core.shipped import ROOT
 from finsilico.errors import InputError
 from finsilico.io.study import load_study
-from finsilico.power.larvae import LarvalPilot, plan_larvae
 from finsilico.power.experiment import larval_scenarios
 from finsilico.power.recorded import WellArm, WellResampler, contrast
 from finsilico.virtual.larvae import Strain

@@ -12,8 +12,7 @@ from finsilico.core.tracks import Scene
 from finsilico.papers import tank_sweep
 from finsilico.papers.validation import validate
 from finsilico.virtual.engine import run_scenarios
-from finsilico.virtual.pilot import Source
-from finsilico.virtual.pilot import Pilot
+from finsilico.virtual.pilot import Pilot, Source
 from tests.virtual.pilots import fish, recorded, run, varied, write_pilot
 
 TABLE = Source(Pilot(name="mwaffo2017", origin="table"))

@@ -1,13 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from finsilico.fitting.catalogue import Catalogue, FittedRecording
 from scipy import stats
 
 from finsilico.config.analysis import ComparisonSettings
 from finsilico.config.design import design_of
 from finsilico.core.arenas import Circle
 from finsilico.core.tracks import Scene
-from finsilico.fitting.catalogue import Catalogue, FittedRecording
 from finsilico.fitting.published.planar import neighbours
 from finsilico.models.estimates import Estimate, estimates_table
 from finsilico.papers.parameters import parameter_statistics, trial_values

@@ -9,11 +9,11 @@ from statsmodels.stats.power import TTestIndPower
 from finsilico.config.scenario import PowerSettings
 from finsilico.models.seeds import stream
 from finsilico.power.effects import ArmValues, ScaledEffect
-from finsilico.virtual.pilot_sample import PilotSample
 from finsilico.power.resampling import Pool, Resampler, with_difference
 from finsilico.power.sample_size import Contrast, PowerAnalysis, detectable_effects, sample_sizes, textbook_size
 from finsilico.stats.compare import compare_levels
 from finsilico.virtual.conditions import Condition
+from finsilico.virtual.pilot_sample import PilotSample
 
 DEVIATES = stats.norm.ppf((np.arange(2000) + 0.5) / 2000)
 CELL = tuple("abcdef")

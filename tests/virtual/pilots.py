@@ -2,12 +2,12 @@
 
 import numpy as np
 import pandas as pd
+from finsilico.fitting.catalogue import Catalogue, FittedRecording, write_parameters
 
 from finsilico.config.experiment import Swept
 from finsilico.config.scenario import Scenario
 from finsilico.core.arenas import Box, Circle
 from finsilico.core.tracks import Scene
-from finsilico.fitting.catalogue import Catalogue, FittedRecording, write_parameters
 from finsilico.measures.scores import by_tank, score
 from finsilico.models.estimates import Estimate, estimates_table
 from finsilico.models.parameters import PARAMETERS, school
@@ -15,8 +15,7 @@ from finsilico.models.seeds import tank_keys
 from finsilico.models.simulate import Trial, simulate
 from finsilico.tables import write_table
 from finsilico.virtual.engine import run_scenarios
-from finsilico.virtual.pilot import Source
-from finsilico.virtual.pilot import Pilot
+from finsilico.virtual.pilot import Pilot, Source
 
 ALONE = Scene(arena=Circle(diameter=30))
 SHOAL = Scene(arena=Circle(diameter=40), fish=("a", "b", "c"), treated=("b",))

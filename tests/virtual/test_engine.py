@@ -7,8 +7,7 @@ from finsilico.config.scenario import Scenario
 from finsilico.errors import InputError
 from finsilico.measures.scores import by_tank, score
 from finsilico.virtual.engine import attempt_scenarios, run_scenarios
-from finsilico.virtual.pilot import Source
-from finsilico.virtual.pilot import Pilot
+from finsilico.virtual.pilot import Pilot, Source
 from finsilico.virtual.results import read_blocks, write_block
 from tests.virtual.pilots import FROM_THE_SIDE, SHOAL, fish, run, varied, write_pilot
 

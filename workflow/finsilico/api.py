@@ -1,67 +1,113 @@
-"""finsilico from a notebook: load, fit, simulate, measure. It runs the pipeline's own code, and caches nothing."""
+"""finsilico from a notebook. It runs the pipeline's own code, and caches nothing."""
 
 import warnings
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from finsilico.config.analysis import MeasureSettings
-from finsilico.config.document import validated
+from finsilico.config.analysis import AnalysisSettings, MeasureSettings
+from finsilico.config.design import design_of
+from finsilico.config.document import Problems, validated
 from finsilico.config.experiment import find_population
+from finsilico.config.larvae import LarvalSettings
 from finsilico.config.scenario import Scenario
-from finsilico.config.study import SwimmingStudy
-from finsilico.core.fit import Method
+from finsilico.config.study import LarvalStudy, Study
+from finsilico.core.activity import Activity
 from finsilico.core.design import Design
-from finsilico.core.tracks import Scene, Tracks
-from finsilico.errors import InputError
+from finsilico.core.fit import Fit, Method
+from finsilico.core.measurements import Measurements
+from finsilico.core.tracks import Tracks
+from finsilico.errors import InputError, naming
 from finsilico.fitting.published.fit import fit_published
 from finsilico.fitting.refined.fit import refine
-from finsilico.io.study import load_study, recording_files
+from finsilico.io.study import load_study
+from finsilico.measures.activity import light_dark, score_wells
+from finsilico.measures.catalog import find_measure
 from finsilico.measures.scores import by_fish, score
+from finsilico.measures.study import measure_study, measure_tanks
 from finsilico.models.estimates import estimates_table, school_of
-from finsilico.quality.recording import read_recording
+from finsilico.pipeline.study import ReadStudy, read_study
+from finsilico.quality.study import usable
 from finsilico.report.figures.animation import animation
-from finsilico.report.text.quality import reasons_set_aside
-from finsilico.virtual.arms import arms_of
+from finsilico.report.text.assay import assay_tables
+from finsilico.report.text.experiment import WORDING
+from finsilico.report.text.findings import sentence
+from finsilico.report.text.quality import reasons_set_aside, why_stopped
+from finsilico.stats.assay import analyse
+from finsilico.stats.outcomes import assays
+from finsilico.virtual.engine import simulate_trials
 from finsilico.virtual.export import write_trials
-from finsilico.virtual.notes import arm_notes
 from finsilico.virtual.population import Population, member_of, read_population
-from finsilico.virtual.tanks import TankSimulator
 
-__all__ = ["Fit", "Tracks", "animate", "fit", "load", "measure", "save", "simulate"]
+__all__ = [
+    "Activity",
+    "Comparison",
+    "Fit",
+    "Tracks",
+    "animate",
+    "compare",
+    "factors",
+    "fit",
+    "load",
+    "measure",
+    "save",
+    "simulate",
+]
 
 
 @dataclass(frozen=True)
-class Fit:
-    """`parameters` has the columns of a study's parameters.parquet."""
+class Comparison:
+    """The tables of a study's folder `statistics`, and its `measurements`."""
 
-    parameters: pd.DataFrame
-    method: Method
-    scene: Scene
-    duration: float
+    measurements: pd.DataFrame
+    summary: pd.DataFrame
+    design: pd.DataFrame
+    groups: pd.DataFrame
+    comparisons: pd.DataFrame
+    trends: pd.DataFrame
+    anova: pd.DataFrame
+    tukey: pd.DataFrame
+    time: pd.DataFrame
 
 
-def load(study: str | Path) -> dict[str, Tracks]:
-    """The recordings of a study file by name, in arena cm. One that is set aside is left out, with a warning."""
-    loaded, recordings = load_study(Path(study)), {}
-    if not isinstance(loaded, SwimmingStudy):
-        raise InputError(f"{study} is a study of larvae in wells, which have no tracks.")
-    for name, row in loaded.recordings.items():
-        if not (files := recording_files(row)).files[0].is_file():
-            raise InputError(f"{row.file} has not been downloaded or simulated yet. Run the study once first.")
-        read = read_recording(name, files, row.reading, loaded.simulated)
-        if read.tracks is None:
-            warnings.warn(f"{name} is set aside: {reasons_set_aside(read.quality)[name]}", stacklevel=2)
-        else:
-            recordings[name] = read.tracks
-    return recordings
+def _read(study: Study) -> ReadStudy:
+    read = read_study(study)
+    if read.problems:
+        raise Problems(read.problems)
+    for name in read.pending:
+        raise InputError(
+            f"{study.recordings[name].file} has not been downloaded or simulated yet. Run the study once first."
+        )
+    for name, reason in reasons_set_aside(read.quality).items():
+        warnings.warn(f"{name} is set aside: {reason}", stacklevel=3)
+    return read
+
+
+def load(study: str | Path) -> dict[str, Tracks | Activity]:
+    """Read a study's recordings by name. One that is set aside is left out, with a warning."""
+    return _read(load_study(Path(study))).recordings
+
+
+def factors(study: str | Path) -> pd.DataFrame:
+    """List each recording, or each usable well of each, with its subject and its cells of the sheet or plate map."""
+    loaded = load_study(Path(study))
+    read = _read(loaded) if isinstance(loaded, LarvalStudy) else ReadStudy(loaded)
+    with naming(study):
+        design = read.design()
+    table = pd.DataFrame.from_dict(design.trials, "index", dtype="str").reindex(list(design.trials))
+    trials = usable(read.quality)[["recording", "fish"]] if read.recordings else table[[]].assign(recording=table.index)
+    table = trials.assign(subject=trials.index.map(design.subject_of)).join(
+        table.drop(columns="subject", errors="ignore")
+    )
+    return table.reset_index(drop=True)
 
 
 def fit(tracks: Tracks, method: Method = "refined", *, effort: float = 1.0, seed: int = 1) -> Fit:
     """Calibrate the fish of one recording. A lower `effort` makes the refined fit quicker and rougher."""
-    if method not in ("published", "refined") or len(tracks.positions) != 1:
+    if method not in ("published", "refined") or not isinstance(tracks, Tracks) or len(tracks.positions) != 1:
         raise InputError("`fit` takes the tracks of one tank, and the method 'published' or 'refined'.")
     table = estimates_table("", "published", fit_published(tracks, seed=seed))
     if method == "refined":
@@ -72,30 +118,76 @@ def fit(tracks: Tracks, method: Method = "refined", *, effort: float = 1.0, seed
 def _population(fish: Fit | str | Path, method: Method | None) -> Population:
     if not isinstance(fish, Fit):
         return read_population(find_population(str(fish), Path()), method)
-    member = member_of(fish.parameters, fish.scene, fish.duration, {})
-    if member.fish is None:
+    if (member := member_of(fish, {})).fish is None:
         raise InputError("This fit failed for some parameters (see their `status`), so it gives no virtual fish.")
     return Population(fish.method, {"the fit": member}, Design())
 
 
 def simulate(fish: Fit | str | Path, *, change: Any = None, seed: int = 1, **settings: Any) -> Tracks:
-    """Virtual trials of a fit's twins, or of a population: a parameters.parquet, "mwaffo2017" or an example's name.
+    """Run virtual trials of a fit's twins, or of a population: a parameters.parquet, "mwaffo2017" or an example's name.
 
     `change` is an arm's, and the `settings` are the keys of an experiment file, such as tanks, duration, arena,
     group_size, condition, home_base, stimulus and fps. Going beyond what was recorded gives a warning.
     """
+    if key := next((key for key in ("arms", "arm_for_each") if key in settings), None):
+        raise InputError(f"`simulate` runs one arm, so it takes no `{key}`. Call it for each arm, with its `change`.")
     scenario = validated(Scenario, settings | {"arms": {"all": {"change": change}}}, "simulate")
-    population = _population(fish, scenario.method).alike(scenario.group_size)
-    simulator = TankSimulator(population, scenario.measuring(MeasureSettings()), seed)
-    (arm,) = arms_of(simulator, scenario, "api")
-    for note in arm_notes(arm, population):
-        warnings.warn(note.text, stacklevel=2)
-    return simulator.tracks(arm.stocking, arm.batch, arm.batch.tanks * arm.batch.repeats, scenario.fps)
+    tracks, notes = simulate_trials(_population(fish, scenario.method), scenario, seed)
+    for note in notes:
+        warnings.warn(sentence(note, WORDING), stacklevel=2)
+    return tracks
 
 
-def measure(tracks: Tracks, names: list[str] | None = None, *, bins: bool = False, **settings: Any) -> pd.DataFrame:
-    """One row per tank (`replicate`), fish and measure. The `settings` are the measuring keys of `analysis`."""
-    return by_fish(score(tracks, validated(MeasureSettings, settings, "measure"), names, bins=bins))
+def measure(
+    tracks: Tracks | Activity, names: list[str] | None = None, *, bins: bool = False, **settings: Any
+) -> pd.DataFrame:
+    """Return a row for each tank (`replicate`), fish or well, and measure.
+
+    The `settings` are the measuring keys of `analysis` or, for a plate's activity, `lights_on` and `lights_off`.
+    """
+    if isinstance(tracks, Tracks):
+        return by_fish(score(tracks, validated(MeasureSettings, settings, "measure"), names, bins=bins))
+    if not (timeline := validated(LarvalSettings, settings, "measure").timeline).phases:
+        raise InputError("To measure a plate, give the times of its switches in s: `lights_on`, `lights_off` or both.")
+    values, wanted = (
+        score_wells(tracks, timeline),
+        [find_measure(name, light_dark()).name for name in names or light_dark()],
+    )
+    return values[values["metric"].isin(wanted) & (bins | values["bin"].isna())].reset_index(drop=True)
+
+
+def _of_groups(groups: Mapping[str, Tracks], settings: AnalysisSettings) -> tuple[Measurements, Design]:
+    tanks, sheet = {}, {}
+    for group, tracks in groups.items():
+        for number, positions in enumerate(tracks.positions, start=1):
+            tanks[f"{group} {number}"] = replace(tracks, positions=positions[None])
+            sheet[f"{group} {number}"] = {"group": str(group)}
+    measured = measure_tanks(tanks.items(), settings.measuring)
+    return replace(measured, simulated=any(one.simulated for one in groups.values())), design_of(
+        sheet, settings.comparing
+    )
+
+
+def compare(study: str | Path | Mapping[str, Tracks], **analysis: Any) -> Comparison:
+    """Run the statistics of a study file, or of groups of tanks by name. The keys of `analysis` override a study's."""
+    if isinstance(study, Mapping):
+        settings = validated(AnalysisSettings, analysis, "compare")
+        measured, design = _of_groups(study, settings)
+    else:
+        loaded = load_study(Path(study))
+        settings = validated(AnalysisSettings, loaded.analysis.model_dump(exclude_unset=True) | analysis, "compare")
+        read = _read(loaded.model_copy(update={"analysis": settings}))
+        if problem := why_stopped(loaded.name, read.quality):
+            raise InputError(problem)
+        with naming(study):
+            design = read.design()
+        schedules = loaded.schedules if isinstance(loaded, LarvalStudy) else {}
+        measured = measure_study(read.recordings.items(), read.quality, settings.measuring, schedules, loaded.simulated)
+    statistics, found = analyse(measured, design, settings), assays(measured, design, settings)
+    tables = assay_tables(found, statistics, settings.alpha, larval=measured.in_wells)
+    if measured.simulated:
+        warnings.warn("These animals are simulated, so no result here is evidence about real ones.", stacklevel=2)
+    return Comparison(measured.by_subject(design), **tables)
 
 
 def save(tracks: Tracks, folder: str | Path) -> list[Path]:

@@ -173,5 +173,3 @@ def read_table(path: Path) -> pd.DataFrame:
 def read_notes(path: Path) -> dict[str, Any]:
     """Read a table's provenance and metadata. A table that another program wrote has none."""
     return json.loads((pq.read_schema(path).metadata or {}).get(METADATA_KEY, "{}"))
-
-

@@ -28,7 +28,8 @@ rule gather_parameters:
     params:
         **job(
             "gather_parameters",
-            design=lambda w: STUDIES[w.study].labels,
+            sheet=lambda w: STUDIES[w.study].labels,
+            analysis=lambda w: STUDIES[w.study].analysis.comparing,
             simulated=lambda w: STUDIES[w.study].simulated,
         ),
     shell:
@@ -39,36 +40,26 @@ rule compare_parameters:
     """Apply the papers' exclusion rules and compare the published parameters between groups, trial by trial."""
     input:
         quality="results/{study}/stages/quality.parquet",
+        design="results/{study}/stages/design.json",
         published=each_recording("results/{study}/stages/published/{recording}.parquet"),
     output:
-        exclusions="results/{study}/statistics/parameter-exclusions.parquet",
-        trials="results/{study}/statistics/parameter-trials.parquet",
-        summary="results/{study}/statistics/parameter-summary.parquet",
-        anova="results/{study}/statistics/parameter-anova.parquet",
-        tukey="results/{study}/statistics/parameter-tukey.parquet",
+        statistics=directory("results/{study}/stages/parameter-statistics"),
     log:
         "results/{study}/logs/compare_parameters.log",
     conda:
         ENVIRONMENT
     params:
-        **job(
-            "compare_parameters",
-            sheet=lambda w: STUDIES[w.study].labels,
-            comparing=lambda w: STUDIES[w.study].analysis.comparing,
-            calibration=lambda w: STUDIES[w.study].calibration,
-        ),
+        **job("compare_parameters", alpha=lambda w: STUDIES[w.study].analysis.alpha, calibration=lambda w: STUDIES[w.study].calibration),
     shell:
         RUN
 
 
 rule plot_parameters:
-    """Draw the published parameters by group and, in 3D, one fish's pitch rate and speed beside its twin's."""
+    """Tabulate and draw the published parameters and, in 3D, one fish's pitch rate and speed beside its twin's."""
     input:
         published=each_recording("results/{study}/stages/published/{recording}.parquet"),
-        trials=rules.compare_parameters.output.trials,
-        summary=rules.compare_parameters.output.summary,
-        anova=rules.compare_parameters.output.anova,
-        tukey=rules.compare_parameters.output.tukey,
+        statistics=rules.compare_parameters.output.statistics,
+        design="results/{study}/stages/design.json",
         kinematics=branch(
             lambda w: STUDIES[w.study].model == "3d",
             each_recording("results/{study}/kinematics/{recording}.parquet"),
@@ -78,6 +69,10 @@ rule plot_parameters:
             each_recording("results/{study}/twins/published/{recording}.parquet"),
         ),
     output:
+        **{
+            table: f"results/{{study}}/statistics/parameter-{table}.parquet"
+            for table in ("exclusions", "trials", "summary", "anova", "tukey")
+        },
         figures=report(
             directory("results/{study}/figures/parameters"),
             patterns=["{name}.png"],
@@ -91,9 +86,8 @@ rule plot_parameters:
         ENVIRONMENT
     params:
         **job(
-            "plot_parameters",
-            sheet=lambda w: STUDIES[w.study].labels,
-            comparing=lambda w: STUDIES[w.study].analysis.comparing,
+            "report/plot_parameters",
+            alpha=lambda w: STUDIES[w.study].analysis.alpha,
             filtering=lambda w: STUDIES[w.study].kinematics,
             simulated=lambda w: STUDIES[w.study].simulated,
             style=CONFIG.figures,
@@ -106,7 +100,6 @@ rule calibrate:
     """The fitted parameters of every study, with their statistics and figures."""
     input:
         expand("results/{study}/parameters.parquet", study=SWIMMING),
-        expand(rules.compare_parameters.output, study=SWIMMING),
         expand(rules.plot_parameters.output, study=SWIMMING),
 
 

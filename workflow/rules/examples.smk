@@ -4,9 +4,8 @@ from finsilico.pipeline import schedule
 
 try:
     SCHEDULED = {
-        name: schedule.checked(experiment, SWIMMING.get(SCOPE.pilots.get(name)))
+        name: schedule.checked(experiment, STUDIES.get(SCOPE.pilots.get(name)))
         for name, experiment in EXPERIMENTS.items()
-        if SCOPE.pilots.get(name) not in LARVAL
     }
     DOSE_SWEEPS = schedule.dose_sweeps(SWIMMING, CONFIG.overrides.get("dose-sweep", {}))
     VALIDATIONS = schedule.validations(SWIMMING)
@@ -14,7 +13,7 @@ try:
 except InputError as error:
     sys.exit(f"\n{STOPPED}{error}")
 
-LARVAL_EXPERIMENTS = {name: experiment for name, experiment in EXPERIMENTS.items() if name not in SCHEDULED}
+IN_WELLS = [name for name, scheduled in SCHEDULED.items() if scheduled.pilot.in_wells]
 
 
 for example, generator in GENERATORS.items():

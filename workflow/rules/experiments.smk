@@ -1,6 +1,5 @@
 # Experiments on virtual fish: sweeps, sample sizes, and the experiments of the two papers.
 
-from finsilico.power.experiment import larval_scenarios
 
 KINDS = {
     kind: [name for name, scheduled in SCHEDULED.items() if scheduled.experiment.kind == kind]
@@ -9,6 +8,15 @@ KINDS = {
 FILMED = [name for name, scheduled in SCHEDULED.items() if scheduled.experiment.keeps_tracks]
 BLOCKS = lambda w: [f"results/{w.experiment}/stages/blocks/{block}" for block in SCHEDULED[w.experiment].blocks]
 EXPERIMENT_TABLES = {name: f"results/{{experiment}}/{name}.parquet" for name in ("trials", "arms", "notes")}
+
+
+BLOCK_SETTINGS = {
+    "threaded": True,
+    "name": lambda w: SCHEDULED[w.experiment].experiment.path.name,
+    "scenarios": lambda w: SCHEDULED[w.experiment].block(w.block),
+    "pilot": lambda w: SCHEDULED[w.experiment].pilot,
+    "seed": SEED,
+}
 
 
 rule run_experiment:
@@ -21,18 +29,32 @@ rule run_experiment:
         "results/{experiment}/logs/run/{block}.log",
     wildcard_constraints:
         block=r"\d+",
+        experiment=one_of(name for name in SCHEDULED if name not in KINDS["sample-size"]),
+    threads: 4
     conda:
         ENVIRONMENT
-    threads: 4
     params:
-        **job(
-            "run_experiment",
-            threaded=True,
-            name=lambda w: SCHEDULED[w.experiment].experiment.path.name,
-            scenarios=lambda w: SCHEDULED[w.experiment].block(w.block),
-            pilot=lambda w: SCHEDULED[w.experiment].pilot,
-            seed=SEED,
-        ),
+        **job("run_experiment", **BLOCK_SETTINGS),
+    shell:
+        RUN
+
+
+rule plan_experiment:
+    """Work out the power of a block of scenarios, by resampling virtual tanks or a larval pilot's wells."""
+    input:
+        unpack(lambda w: SCHEDULED[w.experiment].files),
+    output:
+        block=directory("results/{experiment}/stages/blocks/{block}"),
+    log:
+        "results/{experiment}/logs/run/{block}.log",
+    wildcard_constraints:
+        block=r"\d+",
+        experiment=one_of(KINDS["sample-size"]),
+    threads: 4
+    conda:
+        ENVIRONMENT
+    params:
+        **job("plan_experiment", **BLOCK_SETTINGS),
     shell:
         RUN
 
@@ -57,7 +79,7 @@ rule summarise_experiment:
     conda:
         ENVIRONMENT
     params:
-        **job("summarise_experiment", style=CONFIG.figures),
+        **job("report/summarise_experiment", style=CONFIG.figures),
     shell:
         RUN
 
@@ -88,7 +110,7 @@ rule sample_size:
     conda:
         ENVIRONMENT
     params:
-        **job("summarise_experiment", style=CONFIG.figures),
+        **job("report/sample_size", pilot=lambda w: SCHEDULED[w.experiment].pilot, settings=lambda w: {one.label: one.label_without("duration") for one in EXPERIMENTS[w.experiment].scenarios}, style=CONFIG.figures),
     shell:
         RUN
 
@@ -104,7 +126,7 @@ rule save_trials:
     conda:
         ENVIRONMENT
     params:
-        **job("save_trials"),
+        **job("report/save_trials"),
     shell:
         RUN
 
@@ -116,7 +138,7 @@ rule tank_sweep:
     output:
         **EXPERIMENT_TABLES,
         speeds="results/{experiment}/speeds.parquet",
-        regressions="results/{experiment}/regressions.parquet",
+        regressed="results/{experiment}/regressions.parquet",
         figures=report(
             directory("results/{experiment}/figures/tank-sweep"),
             patterns=["{name}.png"],
@@ -131,15 +153,16 @@ rule tank_sweep:
     conda:
         ENVIRONMENT
     params:
-        **job("tank_sweep", style=CONFIG.figures),
+        **job("report/tank_sweep", style=CONFIG.figures),
     shell:
         RUN
 
 
 rule validation:
-    """Run ten virtual fish in 3D and compare them with the recorded ones, if there are any (Mwaffo et al. 2017)."""
+    """Compare ten virtual fish in 3D with the recorded ones, if there are any (Mwaffo et al. 2017)."""
     input:
-        unpack(lambda w: SCHEDULED[w.experiment].files),
+        blocks=BLOCKS,
+        tanks=lambda w: SCHEDULED[w.experiment].recorded_tanks,
         tracks=lambda w: SCHEDULED[w.experiment].recorded_tracks,
     output:
         **EXPERIMENT_TABLES,
@@ -159,120 +182,83 @@ rule validation:
         ENVIRONMENT
     params:
         **job(
-            "validation",
-            scenarios=lambda w: SCHEDULED[w.experiment].scenarios,
+            "report/validation",
             pilot=lambda w: SCHEDULED[w.experiment].pilot,
-            optional=False,
             style=CONFIG.figures,
-            seed=SEED,
         ),
     shell:
         RUN
 
 
 rule validate_study:
-    """Run that same comparison on a 3D study's own calibration, in its own tank."""
+    """Run that same experiment on a 3D study's own calibration, in its own tank."""
     input:
         unpack(lambda w: VALIDATIONS[w.study].files),
-        tracks=lambda w: VALIDATIONS[w.study].recorded_tracks,
     output:
-        trials="results/{study}/validation/trials.parquet",
-        arms="results/{study}/validation/arms.parquet",
-        notes="results/{study}/validation/notes.parquet",
-        comparison="results/{study}/validation/comparison.parquet",
-        figures=report(
-            directory("results/{study}/figures/validation"),
-            patterns=["{name}.png"],
-            caption="../report/validation.rst",
-            category="Virtual fish",
-            subcategory="{study}",
-        ),
+        block=directory("results/{study}/stages/validation"),
     log:
         "results/{study}/logs/validation.log",
     conda:
         ENVIRONMENT
     params:
-        **job(
-            "validation",
-            scenarios=lambda w: VALIDATIONS[w.study].scenarios,
-            pilot=lambda w: VALIDATIONS[w.study].pilot,
-            optional=True,
-            style=CONFIG.figures,
-            seed=SEED,
-        ),
+        **job("validate_study", scenarios=lambda w: VALIDATIONS[w.study].scenarios, pilot=lambda w: VALIDATIONS[w.study].pilot, seed=SEED),
+    shell:
+        RUN
+
+
+rule compare_validation:
+    """Compare those virtual fish with the study's recorded ones."""
+    input:
+        blocks=[rules.validate_study.output.block],
+        tanks=lambda w: VALIDATIONS[w.study].recorded_tanks,
+        tracks=lambda w: VALIDATIONS[w.study].recorded_tracks,
+    output:
+        **{name: f"results/{{study}}/validation/{name}.parquet" for name in (*EXPERIMENT_TABLES, "comparison")},
+        figures=report(directory("results/{study}/figures/validation"), patterns=["{name}.png"], caption="../report/validation.rst", category="Virtual fish", subcategory="{study}"),
+    log:
+        "results/{study}/logs/compare_validation.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **job("report/validation", pilot=lambda w: VALIDATIONS[w.study].pilot, style=CONFIG.figures),
     shell:
         RUN
 
 
 rule dose_sweep:
-    """Run ten virtual trials at each dose of a study with treated fish (Tuqan and Porfiri 2021)."""
+    """Run ten virtual trials at each dose, and test them beside the recorded ones (Tuqan and Porfiri 2021)."""
     input:
         parameters="results/{study}/parameters.parquet",
+        design=rules.settle_design.output.design,
+        tanks=rules.measure_recordings.output.trials,
     output:
-        trials="results/{study}/dose-sweep/trials.parquet",
-        tracks="results/{study}/dose-sweep/tracks.parquet",
-        notes="results/{study}/dose-sweep/notes.parquet",
+        block=directory("results/{study}/stages/dose-sweep"),
     log:
         "results/{study}/logs/dose_sweep.log",
     conda:
         ENVIRONMENT
     params:
-        **job(
-            "dose_sweep",
-            scenarios=lambda w: DOSE_SWEEPS[w.study].scenarios,
-            pilot=lambda w: DOSE_SWEEPS[w.study].pilot,
-            seed=SEED,
-        ),
+        **job("dose_sweep", scenarios=lambda w: DOSE_SWEEPS[w.study].scenarios, pilot=lambda w: DOSE_SWEEPS[w.study].pilot, alpha=lambda w: STUDIES[w.study].analysis.alpha, seed=SEED),
     shell:
         RUN
 
 
-PILOT_OF = lambda w: LARVAL[SCOPE.pilots[w.experiment]]
-
-try:
-    LARVAL_SCENARIOS = {
-        name: larval_scenarios(one, LARVAL[SCOPE.pilots[name]]) for name, one in LARVAL_EXPERIMENTS.items()
-    }
-except InputError as error:
-    sys.exit(f"\n{STOPPED}{error}")
-
-
-rule plan_larvae:
-    """Say how many larvae an experiment needs, by resampling the wells of its pilot within plates."""
+rule compare_sweep:
+    """Write the dose sweep's trials, ANOVA and Tukey's test, and draw it beside the recorded groups."""
     input:
-        larvae=lambda w: f"results/{PILOT_OF(w).name}/larvae.parquet",
-        design=lambda w: f"results/{PILOT_OF(w).name}/stages/design.json",
-        metrics=lambda w: f"results/{PILOT_OF(w).name}/stages/measures/recorded-fish.parquet",
-        quality=lambda w: f"results/{PILOT_OF(w).name}/stages/quality.parquet",
+        block=rules.dose_sweep.output.block,
+        design=rules.settle_design.output.design,
     output:
-        answer="results/{experiment}/answer.txt",
-        power="results/{experiment}/power.parquet",
-        sample_size="results/{experiment}/sample-size.parquet",
-        detectable="results/{experiment}/detectable.parquet",
-        notes="results/{experiment}/notes.parquet",
-        ethics="results/{experiment}/ethics.parquet",
-        figures=report(
-            directory("results/{experiment}/figures/power"),
-            patterns=["{name}.png"],
-            caption="../report/power.rst",
-            category="Experiments",
-            subcategory="{experiment}",
-        ),
+        **{name: f"results/{{study}}/dose-sweep/{name}.parquet" for name in ("trials", "tracks", "notes")},
+        anova="results/{study}/statistics/sweep-anova.parquet",
+        tukey="results/{study}/statistics/sweep-tukey.parquet",
+        figures=report(directory("results/{study}/figures/social"), patterns=["{name}.png"], caption="../report/social.rst", category="Virtual fish", subcategory="{study}"),
     log:
-        "results/{experiment}/logs/plan_larvae.log",
-    wildcard_constraints:
-        experiment=one_of(LARVAL_EXPERIMENTS),
+        "results/{study}/logs/compare_sweep.log",
     conda:
         ENVIRONMENT
     params:
-        **job(
-            "plan_larvae",
-            name=lambda w: PILOT_OF(w).name,
-            simulated=lambda w: PILOT_OF(w).simulated,
-            scenarios=lambda w: LARVAL_SCENARIOS[w.experiment],
-            style=CONFIG.figures,
-            seed=SEED,
-        ),
+        **job("report/compare_sweep", settings=lambda w: SWIMMING[w.study].analysis, simulated=lambda w: SWIMMING[w.study].simulated, style=CONFIG.figures),
     shell:
         RUN
 
@@ -284,8 +270,8 @@ rule experiments:
         expand(rules.sample_size.output.power, experiment=KINDS["sample-size"]),
         expand(rules.tank_sweep.output.speeds, experiment=KINDS["tank-sweep"]),
         expand(rules.save_trials.output, experiment=FILMED),
-        expand(rules.validate_study.output.comparison, study=VALIDATIONS),
-        expand(rules.dose_sweep.output.trials, study=DOSE_SWEEPS),
+        expand(rules.compare_validation.output.comparison, study=VALIDATIONS),
+        expand(rules.compare_sweep.output, study=DOSE_SWEEPS),
 
 
 TARGETS += rules.experiments.input

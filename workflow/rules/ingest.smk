@@ -116,7 +116,7 @@ rule draw_quality:
     conda:
         ENVIRONMENT
     params:
-        **job("draw_quality", settings=CONFIG.figures, simulated=lambda w: SWIMMING[w.study].simulated),
+        **job("report/draw_quality", settings=CONFIG.figures, simulated=lambda w: SWIMMING[w.study].simulated),
     shell:
         RUN
 
@@ -171,7 +171,7 @@ rule plot_plates:
         ENVIRONMENT
     params:
         **job(
-            "plot_plates",
+            "report/plot_plates",
             schedules=SCOPE.light_schedules,
             settings=CONFIG.figures,
             simulated=lambda w: LARVAL[w.study].simulated,

@@ -47,12 +47,7 @@ rule classify_larvae:
         larvae=rules.gather_larvae.output.larvae,
         features=rules.gather_larvae.output.features,
     output:
-        accuracy="results/{study}/accuracy.parquet",
-        table="results/{study}/classification/table.parquet",
-        confusion="results/{study}/classification/confusion.parquet",
-        importance="results/{study}/classification/importance.parquet",
-        learning="results/{study}/classification/learning.parquet",
-        predictions="results/{study}/classification/predictions.parquet",
+        classification=directory("results/{study}/stages/classification"),
     log:
         "results/{study}/logs/classify_larvae.log",
     wildcard_constraints:
@@ -66,9 +61,25 @@ rule classify_larvae:
             threaded=True,
             windows=lambda w: LARVAL[w.study].windows,
             settings=lambda w: LARVAL[w.study].cross_validation,
-            simulated=lambda w: LARVAL[w.study].simulated,
             seed=SEED,
         ),
+    shell:
+        RUN
+
+
+rule word_classification:
+    """Write the accuracies and predictions with their notes."""
+    input:
+        classification=rules.classify_larvae.output.classification,
+    output:
+        **{table: f"results/{{study}}/classification/{table}.parquet" for table in ("table", "confusion", "importance", "learning", "predictions")},
+        accuracy="results/{study}/accuracy.parquet",
+    log:
+        "results/{study}/logs/word_classification.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **job("report/word_classification", simulated=lambda w: LARVAL[w.study].simulated),
     shell:
         RUN
 
@@ -76,10 +87,7 @@ rule classify_larvae:
 rule plot_classification:
     """Draw the accuracies, the confusion matrices, the telling features and the learning curves."""
     input:
-        accuracy=rules.classify_larvae.output.accuracy,
-        confusion=rules.classify_larvae.output.confusion,
-        importance=rules.classify_larvae.output.importance,
-        learning=rules.classify_larvae.output.learning,
+        classification=rules.classify_larvae.output.classification,
         published=ROOT / "resources" / "gao2016-accuracies.tsv",
     output:
         figures=report(
@@ -96,7 +104,7 @@ rule plot_classification:
     conda:
         ENVIRONMENT
     params:
-        **job("plot_classification", settings=CONFIG.figures, simulated=lambda w: LARVAL[w.study].simulated),
+        **job("report/plot_classification", settings=CONFIG.figures, simulated=lambda w: LARVAL[w.study].simulated),
     shell:
         RUN
 
@@ -105,10 +113,10 @@ rule larvae:
     """Everything for the larval studies, and the sample sizes that rest on them."""
     input:
         expand([*rules.word_quality.output, *rules.plot_plates.output], study=LARVAL),
-        expand(rules.plot_classification.output, study=CLASSIFIED),
+        expand([*rules.word_classification.output, *rules.plot_classification.output], study=CLASSIFIED),
         expand([*rules.analyse_assay.output, *rules.word_assay.output, *rules.plot_assay.output], study=LARVAL),
         expand(rules.measure_twins.output, study=LARVAL),
-        expand("results/{experiment}/power.parquet", experiment=LARVAL_EXPERIMENTS),
+        expand("results/{experiment}/power.parquet", experiment=IN_WELLS),
 
 
 TARGETS += rules.larvae.input

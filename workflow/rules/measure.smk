@@ -1,14 +1,9 @@
-RECORDED = lambda w: (
-    {"tracks": each_recording(rules.read_recording.output.recorded)(w)}
-    if w.study in SWIMMING
-    else {"activities": each_recording(rules.read_plate.output.recorded)(w)}
-)
-
-
 rule measure_recordings:
     """Score every recorded fish and tank, or every usable well, over the whole trial and in each bin of time."""
     input:
-        unpack(RECORDED),
+        recorded=lambda w: each_recording(
+(rules.read_recording if w.study in SWIMMING else rules.read_plate).output.recorded
+)(w),
         quality="results/{study}/stages/quality.parquet",
     output:
         fish="results/{study}/stages/measures/recorded-fish.parquet",
@@ -67,7 +62,7 @@ rule plot_virtual_measures:
     conda:
         ENVIRONMENT
     params:
-        **job("plot_virtual_measures", settings=lambda w: SWIMMING[w.study].analysis.measuring, style=CONFIG.figures),
+        **job("report/plot_virtual_measures", settings=lambda w: SWIMMING[w.study].analysis.measuring, style=CONFIG.figures),
     shell:
         RUN
 

@@ -26,12 +26,13 @@ rule report_study:
             category="Reports",
             labels={"name": "{study}"},
         ),
+        description="results/{study}/stages/description.txt",
     log:
         "results/{study}/logs/report.log",
     conda:
         ENVIRONMENT
     params:
-        **job("report_study", study=lambda w: STUDIES[w.study], seed=SEED),
+        **job("report/report_study", study=lambda w: STUDIES[w.study], seed=SEED),
     shell:
         RUN
 
@@ -48,15 +49,16 @@ rule report_experiment:
             category="Reports",
             labels={"name": "{experiment}"},
         ),
+        description="results/{experiment}/stages/description.txt",
     log:
         "results/{experiment}/logs/report.log",
     conda:
         ENVIRONMENT
     params:
         **job(
-            "report_experiment",
+            "report/report_experiment",
             experiment=lambda w: EXPERIMENTS[w.experiment].model_dump(mode="json", exclude_unset=True),
-            larval=lambda w: w.experiment in LARVAL_EXPERIMENTS,
+            larval=lambda w: w.experiment in IN_WELLS,
             seed=SEED,
         ),
     shell:
@@ -69,11 +71,10 @@ rule check_caffeine_claims:
         published=ROOT / "resources" / "claims.tsv",
         parameters="results/{study}/parameters.parquet",
         tanks="results/{study}/stages/measures/recorded-tanks.parquet",
-        anova="results/{study}/statistics/parameter-anova.parquet",
-        tukey="results/{study}/statistics/parameter-tukey.parquet",
-        exclusions="results/{study}/statistics/parameter-exclusions.parquet",
+        design=rules.settle_design.output.design,
+        statistics=rules.compare_parameters.output.statistics,
     output:
-        claims="results/{study}/claims.parquet",
+        claims="results/{study}/stages/claims.parquet",
     log:
         "results/{study}/logs/claims.log",
     wildcard_constraints:
@@ -92,6 +93,22 @@ rule check_caffeine_claims:
         RUN
 
 
+rule word_claims:
+    """Write those verdicts with their reasons in words."""
+    input:
+        verdicts=rules.check_caffeine_claims.output.claims,
+    output:
+        claims="results/{study}/claims.parquet",
+    log:
+        "results/{study}/logs/word_claims.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **job("report/word_claims"),
+    shell:
+        RUN
+
+
 if CONFIG.is_default_job:
 
     rule check_claims:
@@ -102,7 +119,7 @@ if CONFIG.is_default_job:
             accuracies=ROOT / "resources" / "gao2016-accuracies.tsv",
             experiments=expand("results/{name}/trials.parquet", name=PAPERS_EXPERIMENTS),
             parameters=expand("results/{study}/parameters.parquet", study=SWIMMING),
-            reports=REPORTS,
+            descriptions=expand("results/{name}/stages/description.txt", name=[*STUDIES, *EXPERIMENTS]),
             templates=TEMPLATES,
         output:
             claims="results/claims.parquet",
@@ -118,7 +135,7 @@ if CONFIG.is_default_job:
         conda:
             ENVIRONMENT
         params:
-            **job("check_claims", overridden=list(CONFIG.overrides), seed=SEED),
+            **job("report/check_claims", overridden=list(CONFIG.overrides), seed=SEED),
         shell:
             RUN
 
@@ -127,7 +144,7 @@ rule claims:
     """The verdicts on the papers' claims: the default job's, or those of a study of the public caffeine trials."""
     input:
         ["results/claims.parquet"] * CONFIG.is_default_job,
-        expand(rules.check_caffeine_claims.output, study=CAFFEINE),
+        expand(rules.word_claims.output, study=CAFFEINE),
 
 
 rule report:

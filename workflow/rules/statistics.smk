@@ -82,7 +82,7 @@ rule word_assay:
     conda:
         ENVIRONMENT
     params:
-        **job("word_assay", settings=lambda w: STUDIES[w.study].analysis.comparing),
+        **job("report/word_assay", settings=lambda w: STUDIES[w.study].analysis.comparing),
     shell:
         RUN
 
@@ -90,7 +90,7 @@ rule word_assay:
 rule plot_assay:
     """Draw each subject's values by group, the effects, time courses and latencies, and where the fish swam."""
     input:
-        unpack(lambda w: RECORDED(w) if w.study in SWIMMING else {}),
+        tracks=lambda w: each_recording(rules.read_recording.output.recorded)(w) * (w.study in SWIMMING),
         trials=rules.measure_recordings.output.trials,
         design=rules.settle_design.output.design,
         statistics=rules.analyse_assay.output.statistics,
@@ -107,38 +107,7 @@ rule plot_assay:
     conda:
         ENVIRONMENT
     params:
-        **job("plot_assay", settings=lambda w: STUDIES[w.study].analysis, style=CONFIG.figures),
-    shell:
-        RUN
-
-
-rule compare_sweep:
-    """Set the recorded groups beside the dose sweep: an ANOVA of dose by data type, Tukey's test and the figures."""
-    input:
-        tanks=rules.measure_recordings.output.trials,
-        sweep="results/{study}/dose-sweep/trials.parquet",
-        tracks="results/{study}/dose-sweep/tracks.parquet",
-    output:
-        anova="results/{study}/statistics/sweep-anova.parquet",
-        tukey="results/{study}/statistics/sweep-tukey.parquet",
-        figures=report(
-            directory("results/{study}/figures/social"),
-            patterns=["{name}.png"],
-            caption="../report/social.rst",
-            category="Virtual fish",
-            subcategory="{study}",
-        ),
-    log:
-        "results/{study}/logs/compare_sweep.log",
-    conda:
-        ENVIRONMENT
-    params:
-        **job(
-            "compare_sweep",
-            sheet=lambda w: SWIMMING[w.study].labels,
-            settings=lambda w: SWIMMING[w.study].analysis,
-            style=CONFIG.figures,
-        ),
+        **job("report/plot_assay", settings=lambda w: STUDIES[w.study].analysis, style=CONFIG.figures),
     shell:
         RUN
 
@@ -156,7 +125,7 @@ rule analyse:
     """The assay, and the comparison with the dose sweep where a study has one."""
     input:
         rules.assay.input,
-        expand(rules.compare_sweep.output, study=DOSE_SWEEPS),
+        expand("results/{study}/statistics/sweep-anova.parquet", study=DOSE_SWEEPS),
 
 
 TARGETS += rules.analyse.input

@@ -9,7 +9,7 @@ BENCHMARK = (
     f"PYTHONPATH={shlex.quote(str(ROOT))}:{shlex.quote(str(ROOT/ 'workflow'))} "
     f"{shlex.quote(job.python)} -P -m tests.benchmarks.throughput"
 )
-TIMED_CODE = sorted([*ROOT.glob("tests/benchmarks/throughput/*.py"), *ROOT.glob("workflow/scripts/*.py")])
+TIMED_CODE = sorted([*ROOT.glob("tests/benchmarks/throughput/*.py"), *ROOT.glob("workflow/scripts/**/*.py")])
 NO_BENCHMARK = f"\n{STOPPED}The target `throughput` needs a checkout of finsilico, which holds the benchmark's code."
 
 

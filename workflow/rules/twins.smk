@@ -22,9 +22,7 @@ rule judge_twins:
         published=each_recording("results/{study}/twins/published/{recording}.parquet"),
         refined=lambda w: [f"results/{w.study}/twins/refined/{name}.parquet" for name in STUDIES[w.study].refined],
     output:
-        likeness="results/{study}/likeness.parquet",
-        verdicts="results/{study}/statistics/twin-verdicts.parquet",
-        curves="results/{study}/stages/likeness-curves.parquet",
+        likeness=directory("results/{study}/stages/likeness"),
     log:
         "results/{study}/logs/judge_twins.log",
     conda:
@@ -36,15 +34,15 @@ rule judge_twins:
 
 
 rule plot_twins:
-    """Draw each recording beside its twins."""
+    """Write the scores with their verdicts in words, and draw each recording beside its twins."""
     input:
         tracks=each_recording("results/{study}/tracks/{recording}.parquet"),
         published=each_recording("results/{study}/twins/published/{recording}.parquet"),
         refined=lambda w: [f"results/{w.study}/twins/refined/{name}.parquet" for name in STUDIES[w.study].refined],
-        likeness=rules.judge_twins.output.likeness,
-        verdicts=rules.judge_twins.output.verdicts,
-        curves=rules.judge_twins.output.curves,
+        judged=rules.judge_twins.output.likeness,
     output:
+        likeness="results/{study}/likeness.parquet",
+        verdicts="results/{study}/statistics/twin-verdicts.parquet",
         figures=report(
             directory("results/{study}/figures/likeness"),
             patterns=["{name}.png"],
@@ -57,7 +55,7 @@ rule plot_twins:
     conda:
         ENVIRONMENT
     params:
-        **job("plot_twins", simulated=lambda w: STUDIES[w.study].simulated, style=CONFIG.figures),
+        **job("report/plot_twins", simulated=lambda w: STUDIES[w.study].simulated, style=CONFIG.figures),
     shell:
         RUN
 
@@ -65,7 +63,6 @@ rule plot_twins:
 rule twins:
     """The twins of every recording, and how good they are."""
     input:
-        expand(rules.judge_twins.output, study=SWIMMING),
         expand(rules.plot_twins.output, study=SWIMMING),
 
 

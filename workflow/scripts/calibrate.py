@@ -1,27 +1,25 @@
+"""Fits the published model to one recording."""
+
 from pathlib import Path
 
 from finsilico.config.fitting import CalibrationSettings
+from finsilico.core.fit import Estimates
 from finsilico.fitting.kinematics import read_kinematics
 from finsilico.fitting.published.fit import calibrate
-from finsilico.models.estimates import estimates_table, write_estimates
+from finsilico.fitting.stored import FittedRecording, PublishedFit
+from finsilico.models.estimates import estimates_table
 from finsilico.pipeline.jobs import run
+from finsilico.tables import write_table
 
 
 def main(kinematics: Path, settings: CalibrationSettings, seed: int, parameters: Path) -> None:
-    recorded = read_kinematics(kinematics)
-    if recorded is None:
-        write_estimates(estimates_table(kinematics.stem, "published", []), parameters)
+    if (recorded := read_kinematics(kinematics)) is None:
+        write_table(Estimates.of(), parameters)
         return
     estimates, usage, curve = calibrate(recorded, settings, seed)
-    write_estimates(
-        estimates_table(kinematics.stem, "published", estimates),
-        parameters,
-        scene=recorded.scene.model_dump(),
-        duration=recorded.duration,
-        fps=recorded.fps,
-        usage=[fish._asdict() for fish in usage],
-        wall_curve=curve._asdict() if curve else None,
-    )
+    recording = FittedRecording(scene=recorded.scene, duration=recorded.duration, fps=recorded.fps)
+    found = PublishedFit(recording=recording, usage=usage, wall_curve=curve)
+    write_table(estimates_table(kinematics.stem, "published", estimates), parameters, found)
 
 
 if __name__ == "__main__":

@@ -4,11 +4,10 @@ from pathlib import Path
 
 from finsilico.classify.accuracy import classify
 from finsilico.classify.cohort import read_cohort
+from finsilico.classify.features import Features
 from finsilico.classify.problems import problems
 from finsilico.config.larvae import CrossValidationSettings
-from finsilico.papers.gao import like_the_paper
 from finsilico.pipeline.jobs import run
-from finsilico.tables import read_table, write_table
 
 
 def main(
@@ -16,17 +15,13 @@ def main(
     features: Path,
     windows: tuple[float, ...],
     settings: CrossValidationSettings,
-    simulated: bool,
     seed: int,
     threads: int,
-    **tables: Path,
+    classification: Path,
 ) -> None:
     cohort = read_cohort(larvae)
-    found = classify(problems(cohort, read_table(features), windows), cohort.factor or "", settings, seed, threads)
-    for name, table in (vars(found) | {"table": like_the_paper(found.accuracy)}).items():
-        if simulated and "note" in table:
-            table = table.assign(note=("Simulated larvae, not a reproduction. " + table["note"]).str.strip())
-        write_table(table, tables[name], simulated=simulated)
+    asked = problems(cohort, Features.read(features), windows)
+    classify(asked, cohort.factor or "", settings, seed, threads).write(classification)
 
 
 if __name__ == "__main__":

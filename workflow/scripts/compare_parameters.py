@@ -1,31 +1,30 @@
+"""Applies the papers' exclusion rules, and compares the published parameters between groups."""
+
 from collections.abc import Sequence
 from pathlib import Path
 
-from finsilico.config.analysis import ComparisonSettings
-from finsilico.config.design import design_of
 from finsilico.config.fitting import CalibrationSettings
-from finsilico.fitting.catalogue import gather
+from finsilico.core.design import Design
+from finsilico.core.fit import Estimates
 from finsilico.fitting.published.exclusions import exclusions_of
+from finsilico.fitting.stored import fitted_recordings
 from finsilico.papers.parameters import parameter_statistics, trial_values
 from finsilico.pipeline.jobs import run
 from finsilico.quality.study import Quality, copies
-from finsilico.tables import write_table
 
 
 def main(
     published: Sequence[Path],
     quality: Path,
-    sheet: dict[str, dict[str, str]],
-    comparing: ComparisonSettings,
+    design: Path,
+    alpha: float,
     calibration: CalibrationSettings,
-    exclusions: Path,
-    **tables: Path,
+    statistics: Path,
 ) -> None:
-    design, excluded = design_of(sheet, comparing), exclusions_of(published, calibration, copies(Quality.read(quality)))
-    values = trial_values(*gather(published, [], sheet, simulated=False), excluded, design)
-    write_table(excluded, exclusions)
-    for name, table in parameter_statistics(values, design, comparing.alpha)._asdict().items():
-        write_table(table, tables[name], factor=design.factor)
+    settled, excluded = Design.read(design), exclusions_of(published, calibration, copies(Quality.read(quality)))
+    scenes = {name: recording.scene for name, recording in fitted_recordings(published, {}).items()}
+    values = trial_values(Estimates.joined(map(Estimates.read, published)), scenes, excluded, settled)
+    parameter_statistics(values, excluded, settled, alpha).write(statistics)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,15 @@
+"""Marks a study's parameters as an example population."""
+
 from pathlib import Path
 
-from finsilico.models.estimates import read_estimates
+from finsilico.fitting.stored import read_parameters
 from finsilico.pipeline.jobs import run
-from finsilico.tables import read_notes, write_table
+from finsilico.tables import Provenance, write_table
 
 
 def main(parameters: Path, population: Path) -> None:
-    write_table(read_estimates(parameters), population, **read_notes(parameters), demonstration=True)
+    estimates, study = read_parameters(parameters)
+    write_table(estimates, population, Provenance.read(parameters), study.model_copy(update={"demonstration": True}))
 
 
 if __name__ == "__main__":

@@ -3,21 +3,19 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import pandas as pd
-
 from finsilico.classify.cohort import cohort_of, write_cohort
-from finsilico.classify.features import FEATURE_COLUMNS
+from finsilico.classify.features import Features
 from finsilico.core.design import Design
 from finsilico.pipeline.jobs import run
 from finsilico.quality.study import Quality
-from finsilico.tables import read_table, typed_table, write_table
+from finsilico.tables import write_table
 
 
 def main(
     quality: Path, design: Path, classify: str | None, larvae: Path, features: Path, well_features: Sequence[Path] = ()
 ) -> None:
     cohort = cohort_of(Quality.read(quality), Design.read(design), classify)
-    values = pd.concat([typed_table([], FEATURE_COLUMNS | {"recording": "str"}), *map(read_table, well_features)])
+    values = Features.joined(map(Features.read, well_features))
     write_cohort(cohort, larvae)
     write_table(cohort.larvae[["recording", "fish"]].merge(values), features)
 

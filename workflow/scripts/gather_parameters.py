@@ -1,18 +1,26 @@
+"""Puts all of a study's fits in one table."""
+
 from collections.abc import Sequence
 from pathlib import Path
 
-from finsilico.fitting.catalogue import gather, write_parameters
+from finsilico.config.analysis import ComparisonSettings
+from finsilico.core.design import Labels
+from finsilico.core.fit import Estimates
+from finsilico.fitting.stored import FittedStudy, fitted_recordings
 from finsilico.pipeline.jobs import run
+from finsilico.tables import write_table
 
 
 def main(
     published: Sequence[Path],
-    design: dict[str, dict[str, str]],
+    sheet: Labels,
+    analysis: ComparisonSettings,
     simulated: bool,
     parameters: Path,
     refined: Sequence[Path] = (),
 ) -> None:
-    write_parameters(*gather(published, refined, design, simulated), parameters)
+    study = FittedStudy(simulated=simulated, recordings=fitted_recordings(published, sheet), analysis=analysis)
+    write_table(Estimates.joined(map(Estimates.read, [*published, *refined])), parameters, study)
 
 
 if __name__ == "__main__":

@@ -1,3 +1,5 @@
+"""Filters one recording's tracks."""
+
 from pathlib import Path
 
 from finsilico.config.fitting import KinematicsSettings

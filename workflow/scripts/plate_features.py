@@ -2,16 +2,15 @@
 
 from pathlib import Path
 
-from finsilico.classify.features import FEATURE_COLUMNS, features
+from finsilico.classify.features import Features, features
 from finsilico.config.larvae import LarvalSettings
 from finsilico.core.activity import read_activity
 from finsilico.pipeline.jobs import run
-from finsilico.tables import typed_table, write_table
+from finsilico.tables import write_table
 
 
 def main(activity: Path, settings: LarvalSettings, well_features: Path) -> None:
-    read = read_activity(activity)
-    found = features(read, settings) if read else typed_table([], FEATURE_COLUMNS)
+    found = features(read, settings) if (read := read_activity(activity)) else Features.of()
     write_table(found.assign(recording=activity.stem), well_features)
 
 

@@ -1,9 +1,13 @@
+"""Fits the refined model to one recording, by simulation."""
+
 from pathlib import Path
 
+from finsilico.core.fit import Estimates
 from finsilico.core.tracks import read_tracks
 from finsilico.fitting.refined.fit import refine
-from finsilico.models.estimates import estimates_table, read_estimates, school_of, write_estimates
+from finsilico.models.estimates import estimates_table, school_of
 from finsilico.pipeline.jobs import run
+from finsilico.tables import write_table
 
 
 def main(tracks: Path, published: Path, effort: float, seed: int, parameters: Path) -> None:
@@ -12,9 +16,9 @@ def main(tracks: Path, published: Path, effort: float, seed: int, parameters: Pa
 
     recording, estimates = read_tracks(tracks), []
     if recording is not None:
-        start = school_of(read_estimates(published), recording.scene.fish)
+        start = school_of(Estimates.read(published), recording.scene.fish)
         estimates = refine(recording, start, seed, effort=effort, progress=progress)
-    write_estimates(estimates_table(tracks.stem, "refined", estimates), parameters)
+    write_table(estimates_table(tracks.stem, "refined", estimates), parameters)
 
 
 if __name__ == "__main__":

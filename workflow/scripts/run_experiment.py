@@ -1,21 +1,19 @@
+"""Runs a block of an experiment's scenarios on virtual fish."""
+
 from pathlib import Path
 
 from finsilico.config.experiment import Swept
-from finsilico.errors import InputError
+from finsilico.errors import naming
 from finsilico.pipeline.jobs import run
 from finsilico.virtual.engine import run_scenarios
-from finsilico.virtual.pilot import Source
-from finsilico.virtual.pilot import Pilot
-from finsilico.virtual.results import write_block
+from finsilico.virtual.pilot import Pilot, Source
 
 
 def main(
     name: str, scenarios: dict[int, Swept], pilot: Pilot, seed: int, threads: int, block: Path, **files: Path
 ) -> None:
-    try:
-        write_block(run_scenarios(scenarios, Source(pilot, **files), seed, threads), block)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+    with naming(name):
+        run_scenarios(scenarios, Source(pilot, **files), seed, threads).write(block)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,13 @@
+"""Writes an example study's recordings, which are simulated."""
+
 from collections import Counter
 from pathlib import Path
 
 from finsilico.config.experiment import Swept
 from finsilico.pipeline.jobs import run
 from finsilico.virtual.engine import run_scenarios
-from finsilico.virtual.pilot import Source
 from finsilico.virtual.export import SIMULATED, write_csv
-from finsilico.virtual.pilot import Pilot
+from finsilico.virtual.pilot import Pilot, Source
 
 
 def main(

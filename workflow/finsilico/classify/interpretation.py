@@ -6,7 +6,7 @@ from sklearn.model_selection import cross_val_score
 
 from finsilico.classify.classifiers import PROFILE, Classifier
 from finsilico.classify.problems import Problem
-from finsilico.classify.results import LearningCurves, OfClassifier, Predictions
+from finsilico.classify.results import OfClassifier, Predictions
 from finsilico.classify.validation import FEWEST_TO_TRAIN, Sample, assign_folds, balanced_accuracy
 
 SHUFFLES = 10
@@ -36,7 +36,9 @@ def importance(classifier: Classifier, sample: Sample, folds: int, random: np.ra
     return np.array([balanced_accuracy(each, sample.groups) for each in lost])
 
 
-def learning_curve(classifier: Classifier, sample: Sample, folds: int, random: np.random.Generator) -> list[dict[str, float]]:
+def learning_curve(
+    classifier: Classifier, sample: Sample, folds: int, random: np.random.Generator
+) -> list[dict[str, float]]:
     """k-fold accuracy when only so many larvae of each group are learnt from, with its SD among the folds."""
     members = [sample.groups == group for group in np.unique(sample.groups)]
     draws = [assign_folds(sample, "k-fold", folds, random) for _ in range(DRAWS)]

@@ -10,10 +10,10 @@ import pandas as pd
 
 from finsilico.classify.cohort import Cohort
 from finsilico.classify.features import Features
-from finsilico.classify.results import OfClassifier
-from finsilico.core.findings import Finding
 from finsilico.classify.profile import LEVEL
+from finsilico.classify.results import OfClassifier
 from finsilico.classify.validation import Sample
+from finsilico.core.findings import Finding
 
 FEWEST_PER_GROUP = 6
 

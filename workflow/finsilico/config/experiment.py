@@ -56,7 +56,12 @@ class Swept(Settings):
 
     @property
     def label(self) -> str:
-        return ", ".join(f"{key}={value}" for key, value in self.choices.items()) or "as stated"
+        """Name the scenario by its choices."""
+        return self.label_without("") or "as stated"
+
+    def label_without(self, left_out: str) -> str:
+        """List the scenario's choices for every key but one."""
+        return ", ".join(f"{key}={value}" for key, value in self.choices.items() if key != left_out)
 
 
 class Experiment(_ExperimentKeys):

@@ -7,8 +7,8 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from finsilico.config.analysis import MeasureSettings, Zone
 from finsilico.config.base import AnyCase, Listed, Number, Positive, Settings, Text, with_decimal_point
 from finsilico.config.change import Change
-from finsilico.core.fit import Method
 from finsilico.core.arenas import Arena, Box, Circle, Polygon
+from finsilico.core.fit import Method
 
 
 def _from_percent(value: object) -> object:

@@ -11,9 +11,9 @@ from finsilico.config.design import design_of
 from finsilico.config.fitting import CalibrationSettings, KinematicsSettings
 from finsilico.config.larvae import LarvalSettings
 from finsilico.config.recording import Recording, RecordingFile, TrackingSettings
-from finsilico.core.fit import Method
 from finsilico.config.twins import TwinSettings
 from finsilico.core.design import Design, Labels, Role
+from finsilico.core.fit import Method
 
 FORMAT_VERSION = 1
 

@@ -1,12 +1,8 @@
 """Which virtual fish a study makes."""
 
-from typing import Literal
-
 from pydantic import Field
 
 from finsilico.config.base import Listed, Number, Settings, Text
-
-Method = Literal["published", "refined"]
 
 
 class TwinSettings(Settings):

@@ -10,8 +10,8 @@ from finsilico.config.fitting import KinematicsSettings
 from finsilico.core.tracks import AXES, Scene, SceneOf, Tracks
 from finsilico.fitting.wavelet import filtered
 from finsilico.measures.freezing import FREEZING_TIME, frozen_windows
-from finsilico.quality.glitches import without_glitches
 from finsilico.models.published import PAPER_STEPS
+from finsilico.quality.glitches import without_glitches
 from finsilico.tables import Table, write_table
 
 SERIES = ("speed", "azimuth", "turn_rate", "elevation", "pitch_rate", "frozen")

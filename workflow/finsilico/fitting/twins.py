@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
-
 from finsilico.core.fit import Estimates
 from finsilico.core.tracks import Tracks, read_tracks
 from finsilico.models.estimates import school_of

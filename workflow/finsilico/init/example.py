@@ -1,17 +1,19 @@
 """`finsilico example`: simulated recordings to practise on, written as a tracker would write them."""
 
 import shlex
-import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from finsilico.api import simulate
+from finsilico.config.experiment import find_population
+from finsilico.config.scenario import Scenario
 from finsilico.errors import InputError
 from finsilico.tables import writing
+from finsilico.virtual.engine import simulate_trials
 from finsilico.virtual.export import SIMULATED
+from finsilico.virtual.population import read_population
 
 GROUPS = {"control": None, "drug": "80% less time at the top"}
 FISH, DURATION, FPS = 4, 120, 30  # in each group; s
@@ -32,11 +34,10 @@ def write_example(folder: Path) -> str:
     if folder.exists() and any(folder.iterdir()):
         raise InputError(f"{folder} is not empty. Name a new folder.")
     trial: dict[str, Any] = {"arena": {"shape": "box", "size": TANK}, "tanks": FISH, "duration": DURATION, "fps": FPS}
-    with warnings.catch_warnings(action="ignore"):  # that practice data extrapolates does not matter
-        groups = {
-            group: simulate("side-view", change=change, seed=seed, **trial)
-            for seed, (group, change) in enumerate(GROUPS.items(), start=1)
-        }
+    population, groups = read_population(find_population("side-view", Path())), {}
+    for seed, (group, change) in enumerate(GROUPS.items(), start=1):
+        scenario = Scenario.model_validate(trial | {"arms": {"all": {"change": change}}})
+        groups[group], _ = simulate_trials(population, scenario, seed)
     random = np.random.default_rng(1)
     for group, tracks in groups.items():
         for number, (path,) in enumerate(tracks.positions[:FISH], start=1):

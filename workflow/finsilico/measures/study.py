@@ -3,8 +3,10 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from finsilico.config.analysis import MeasureSettings
+from finsilico.config.larvae import LarvalSettings
 from finsilico.core.activity import Activity
 from finsilico.core.measurements import Measurements, Metrics, TrialValues
 from finsilico.core.timeline import Timeline
@@ -12,6 +14,7 @@ from finsilico.core.tracks import Tracks
 from finsilico.measures.activity import light_dark, score_wells
 from finsilico.measures.catalog import USUAL_PRIMARY, catalog, measure_named
 from finsilico.measures.scores import by_fish, by_tank, score
+from finsilico.quality.study import Quality, copies, usable
 from finsilico.tables import Simulated, write_table
 
 
@@ -57,6 +60,22 @@ def measure_plates(
     return Measurements(
         wells, TrialValues.of(wells.assign(subjects="all", well=wells["fish"])), measures, usual, None, {}
     )
+
+
+def measure_study(
+    recordings: Iterable[tuple[str, Any]],
+    quality: Quality,
+    settings: MeasureSettings,
+    schedules: Mapping[str, LarvalSettings],
+    simulated: bool,
+) -> Measurements:
+    """Score what the checks kept of a study's `Tracks` or, if it has light `schedules`, of its `Activity`."""
+    if schedules:
+        wells = set(usable(quality)[["recording", "fish"]].itertuples(index=False, name=None))
+        measured = measure_plates(recordings, {name: one.timeline for name, one in schedules.items()}, wells)
+    else:
+        measured = measure_tanks(recordings, settings, copies=copies(quality))
+    return replace(measured, simulated=simulated)
 
 
 def facts_of(measurements: Measurements) -> Measured:

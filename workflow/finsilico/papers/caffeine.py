@@ -5,21 +5,20 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from finsilico.config.experiment import Swept
 from finsilico.config.levels import amounts
 from finsilico.config.study import SwimmingStudy
 from finsilico.core.design import Design
-from finsilico.io.checksums import matches
-from finsilico.papers.dose_sweep import DATA_TYPE, DoseTrials, dose_trials, social_trials, sweep_anova, sweep_tukey
-from finsilico.papers.public import public_checksums, public_trials
-from finsilico.papers.verdicts import ALPHA, OfClaim, Replication
-from finsilico.papers.parameters import ParameterStatistics
-from finsilico.stats.anova import Pairs, Terms, term_name
 from finsilico.core.findings import Findings
 from finsilico.core.measurements import TrialValues
 from finsilico.fitting.published.exclusions import OfFit
+from finsilico.io.checksums import matches
+from finsilico.papers.dose_sweep import DATA_TYPE, DoseTrials, dose_trials, social_trials, sweep_anova, sweep_tukey
+from finsilico.papers.parameters import ParameterStatistics
+from finsilico.papers.public import public_checksums, public_trials
+from finsilico.papers.verdicts import ALPHA, OfClaim, Replication
+from finsilico.stats.anova import Pairs, Terms, term_name
 from finsilico.virtual.engine import attempt_scenarios
 from finsilico.virtual.pilot import Source
 

@@ -1,11 +1,13 @@
 """Recorded trials beside those of the dose sweep: the dose-by-data-type analysis of Tuqan and Porfiri 2021."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from finsilico.core.design import TRIAL, UNIT, Design
 from finsilico.core.measurements import TankValues, TrialValues
+from finsilico.core.tracks import Tracks
 from finsilico.measures.catalog import MEASURES
 from finsilico.stats.anova import Pairs, Terms, anova, tukey
 from finsilico.tables import Table, Tables
@@ -62,6 +64,14 @@ def dose_trials(sweep: ExperimentResults) -> DoseTrials:
     """List the tanks of a dose sweep."""
     table = sweep.trials.merge(sweep.arms[["scenario", "arm", "method"]])
     return DoseTrials.of(table.rename(columns={"arm": "level", "method": "source"}))
+
+
+def first_tanks(sweep: ExperimentResults) -> Tracks | None:
+    """Return one tank of each dose, by the last method that was run."""
+    if not sweep.tracks:
+        return None
+    films = [sweep.tracks[name] for name in sweep.where("scenario", sweep.arms["scenario"].iloc[-1]).arms["tracks"]]
+    return replace(films[0], positions=np.array([film.positions[0] for film in films]))
 
 
 def social_trials(tanks: TrialValues, sweep: DoseTrials, design: Design) -> SocialTrials:

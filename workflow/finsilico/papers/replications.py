@@ -8,13 +8,11 @@ import pandas as pd
 
 from finsilico.core.findings import Findings
 from finsilico.fitting.stored import read_parameters
-from finsilico.virtual.results import Arms, VirtualTrials
 from finsilico.models.parameters import SPATIAL
 from finsilico.papers.gao import read_published
 from finsilico.papers.tank_sweep import Regressions, TankSpeeds, speeds_of
 from finsilico.papers.verdicts import Replication
-from finsilico.tables import read_table
-
+from finsilico.virtual.results import Arms, VirtualTrials
 
 
 def _readings(table: TankSpeeds | Regressions) -> pd.Series:

@@ -8,24 +8,23 @@ from pathlib import Path
 
 import numpy as np
 
+from finsilico.classify.cohort import cohort_of
 from finsilico.config.document import problems_of
 from finsilico.config.names import name_problems
 from finsilico.config.study import LarvalStudy, Study
 from finsilico.core.shipped import ROOT
 from finsilico.core.tracks import Scene
 from finsilico.errors import InputError
-from finsilico.io.plates import WellLevels
-from finsilico.io.study import recording_files, survey_study
+from finsilico.io.study import survey_study
 from finsilico.measures.activity import light_dark
 from finsilico.measures.catalog import catalog, find_measure
 from finsilico.measures.zones import zone_depth
 from finsilico.pipeline import schedule
 from finsilico.pipeline.run import is_experiment
 from finsilico.pipeline.scope import design_problems, load_run
-from finsilico.quality.recording import read_recording
-from finsilico.quality.study import Quality, gather, set_aside
+from finsilico.pipeline.study import read_study
+from finsilico.quality.study import Quality, set_aside
 from finsilico.report.text.quality import check_lines, why_stopped
-from finsilico.stats.wells import design_of_wells
 
 
 @dataclass(frozen=True)
@@ -54,30 +53,17 @@ def check_study(path: Path) -> StudyCheck:
     if study is None:
         return StudyCheck(problems)
     problems = [*(problems or design_problems(study)), *name_problems(study.name, study.path)]
-    tables, levels, scenes, pending = [], [], set[Scene](), []
-    for name, row in study.recordings.items():
-        if not (files := recording_files(row)).files[0].is_file():
-            pending.append(name)
-            continue
-        try:
-            checked = read_recording(name, files, row.reading)
-        except InputError as error:
-            problems += problems_of(error)
-            continue
-        tables.append(checked.quality)
-        levels.append(checked.levels)
-        scenes |= {checked.tracks.scene} if checked.tracks else set()
-    quality = gather(tables)
-    if not problems and not pending and (problem := why_stopped(study.name, quality)):
+    read = read_study(study, keep=False)
+    problems += read.problems
+    if not problems and not read.pending and (problem := why_stopped(study.name, read.quality)):
         problems.append(problem)
     try:
-        _check_analysis(study, list(scenes))
-        if isinstance(study, LarvalStudy) and not problems and not pending:
-            given = WellLevels.joined(levels)
-            design_of_wells(quality, given, study.labels, study.roles, study.classify, study.analysis.comparing)
+        _check_analysis(study, list(read.scenes))
+        if isinstance(study, LarvalStudy) and not problems and not read.pending:
+            cohort_of(read.quality, read.design(), study.classify)
     except InputError as error:
         problems.append(f"{study.path}: {error}")
-    return StudyCheck(problems, quality, pending)
+    return StudyCheck(problems, read.quality, read.pending)
 
 
 def _check_experiment(path: Path) -> StudyCheck:

@@ -44,7 +44,9 @@ class Scheduled:
             kind: Origin = "table" if source is None else "example" if source.parent == POPULATIONS else "kept"
             return Pilot(name=self.experiment.population, origin=kind)
         kind = "simulated" if study.simulated else "example" if study.path.resolve() == PUBLIC_STUDY else "own"
-        return Pilot(name=study.name, origin=kind, in_wells=isinstance(study, LarvalStudy), measuring=study.analysis.measuring)
+        return Pilot(
+            name=study.name, origin=kind, in_wells=isinstance(study, LarvalStudy), measuring=study.analysis.measuring
+        )
 
     @property
     def files(self) -> dict[str, str]:
@@ -52,15 +54,23 @@ class Scheduled:
         if self.study is None:
             return {"parameters": str(self.experiment.source)} if self.experiment.source else {}
         folder = f"results/{self.study.name}"
-        files = {"recorded": f"{folder}/stages/measures/recorded-tanks.parquet", "design": f"{folder}/stages/design.json"}
+        files = {
+            "recorded": f"{folder}/stages/measures/recorded-tanks.parquet",
+            "design": f"{folder}/stages/design.json",
+        }
         if isinstance(self.study, LarvalStudy):
             return files | {"quality": f"{folder}/stages/quality.parquet"}
-        return files | {"parameters": f"{folder}/parameters.parquet", "verdicts": f"{folder}/stages/likeness/verdicts.parquet"}
+        return files | {"parameters": f"{folder}/parameters.parquet", "likeness": f"{folder}/stages/likeness"}
 
     @property
     def recorded_tracks(self) -> list[str]:
         study = self.study
         return [f"results/{study.name}/tracks/{name}.parquet" for name in study.recordings] if study else []
+
+    @property
+    def recorded_tanks(self) -> list[str]:
+        """Return the file of the pilot's measures, if it has one."""
+        return [self.files["recorded"]] if self.study else []
 
     @property
     def blocks(self) -> range:
@@ -103,7 +113,9 @@ def _check_for_wells(scenario: Scenario) -> None:
         # "20% less activity in the dark" names dark_activity, and so does "20% slower".
         words = {"activity" if word == "speed" else word for word in re.findall("[a-z]+", change.measure or "")}
         if not words <= set(measure.split("_")):
-            raise InputError(f"with larvae, a `change` must be one of the `measure` itself, as in '20% less {measure}'.")
+            raise InputError(
+                f"with larvae, a `change` must be one of the `measure` itself, as in '20% less {measure}'."
+            )
     if unused := {key for part in (scenario, *scenario.arms.values()) for key in part.model_fields_set} - LARVAL_KEYS:
         raise InputError(f"`{min(unused)}` has no meaning for larvae, whose recorded wells are resampled. Remove it.")
 

@@ -79,7 +79,7 @@ class Run:
     def light_schedules(self, wildcards: Any) -> dict[str, LarvalSettings]:
         """Return the light switches of each recording of the job's study, if that is of larvae."""
         study = self.larval.get(wildcards.study)
-        return {name: row.schedule for name, row in study.recordings.items()} if study else {}
+        return study.schedules if study else {}
 
     def each_recording(self, pattern: str) -> Callable[[Any], list[str]]:
         """An input function that fills `pattern` in for every recording of the job's study."""

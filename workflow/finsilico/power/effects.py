@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from finsilico.core.measure import Test
-from finsilico.virtual.pilot_sample import Moments, PilotSample
 from finsilico.power.sample_size import Contrast
 from finsilico.virtual.conditions import Condition
+from finsilico.virtual.pilot_sample import Moments, PilotSample
 
 
 class ArmValues(NamedTuple):

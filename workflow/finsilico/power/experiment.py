@@ -39,7 +39,9 @@ def plan_scenarios(
 ) -> tuple[ExperimentResults, Plan]:
     """Return the virtual trials with all notes, and the sample sizes."""
     recorded, parts, plans = source.pilot.in_wells, [], []
-    steps = _on_recorded_values(scenarios, source, seed) if recorded else _on_virtual_fish(scenarios, source, seed, threads)
+    steps = (
+        _on_recorded_values(scenarios, source, seed) if recorded else _on_virtual_fish(scenarios, source, seed, threads)
+    )
     for label, results, basis in steps:
         parts.append(replace(results, notes=Notes.of((label, (note,)) for note in basis.notes)) if basis else results)
         plans += [plan_for(basis, label)] if basis else []

@@ -8,7 +8,17 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from finsilico.core.findings import Finding, Findings, Kind, Severity
-from finsilico.power.sample_size import DetectableEffects, OfContrast, PowerAnalysis, PowerCurves, SampleSizes, detectable_effects, power_curves, sample_sizes, sizes_needed
+from finsilico.power.sample_size import (
+    DetectableEffects,
+    OfContrast,
+    PowerAnalysis,
+    PowerCurves,
+    SampleSizes,
+    detectable_effects,
+    power_curves,
+    sample_sizes,
+    sizes_needed,
+)
 from finsilico.tables import Tables
 from finsilico.virtual.notes import OfExperiment
 from finsilico.virtual.results import OfScenario

@@ -106,11 +106,15 @@ def _assay_for(found: Sequence[Assay], stratum: str, conditions: Sequence[Mappin
     levels = [assay.stratum for assay in found]
     chosen = {_level(stratum, one[stratum], levels) if stratum in one else "" for one in conditions}
     if len(found) > 1 and (len(chosen) > 1 or "" in chosen):
-        raise InputError(f"The pilot has several of `{stratum}`. Choose one, as in `condition: {{{stratum}: {levels[0]}}}`.")
+        raise InputError(
+            f"The pilot has several of `{stratum}`. Choose one, as in `condition: {{{stratum}: {levels[0]}}}`."
+        )
     return found[levels.index(chosen.pop()) if len(found) > 1 else 0]
 
 
-def _subjects_in(values: Observations, assay: Assay, stratum: str, asked: Mapping[str, str]) -> tuple[str, Observations]:
+def _subjects_in(
+    values: Observations, assay: Assay, stratum: str, asked: Mapping[str, str]
+) -> tuple[str, Observations]:
     """Return a condition's name and its subjects. A factor that it does not name is at its first level."""
     words = []
     for factor, levels in assay.design.levels.items():

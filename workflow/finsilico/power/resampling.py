@@ -1,6 +1,6 @@
 """Power by resampling: experiments are drawn from a pool for each arm, and tested as the analysis will test them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 

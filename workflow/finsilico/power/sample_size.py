@@ -179,7 +179,10 @@ def sample_sizes(analysis: PowerAnalysis) -> SampleSizes:
     settings, rows = analysis.settings, []
     needs = zip(analysis.contrasts, *(sizes_needed(analysis, assured=flag) for flag in (True, False)), strict=True)
     for (contrast, needed, plug_in), allocation in zip(needs, analysis.rejections.allocations[1:], strict=True):
-        each, control = settings.alpha / len(analysis.contrasts), analysis.rejections.allocations[0]  # Bonferroni's correction
+        each, control = (
+            settings.alpha / len(analysis.contrasts),
+            analysis.rejections.allocations[0],
+        )  # Bonferroni's correction
         textbook = textbook_size(contrast.textbook, each, settings.power, allocation / control)
         row = {
             "tanks_per_arm": needed,

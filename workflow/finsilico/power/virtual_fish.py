@@ -4,23 +4,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy import special
 
 from finsilico.config.scenario import Scenario
+from finsilico.core.findings import Finding, Severity
 from finsilico.core.measure import Measure, Test
 from finsilico.errors import InputError
 from finsilico.measures.catalog import select
 from finsilico.models.seeds import stream
 from finsilico.power.effects import ArmValues, ScaledEffect
-from finsilico.virtual.pilot_sample import PilotSample, pilot_sample
+from finsilico.power.plan import Basis, OfEthics
 from finsilico.power.resampling import Pool, Resampler
 from finsilico.power.sample_size import PowerAnalysis
-from finsilico.power.plan import Basis, OfEthics
-from finsilico.core.findings import Finding, Severity
+from finsilico.virtual.arms import VirtualArm, measure_names
 from finsilico.virtual.engine import ScenarioRun
 from finsilico.virtual.notes import OfExperiment
-from finsilico.virtual.arms import VirtualArm, measure_names
+from finsilico.virtual.pilot_sample import PilotSample, pilot_sample
 from finsilico.virtual.population import TABLE_FISH
 from finsilico.virtual.tanks import Stocking, TankSimulator, values_of
 

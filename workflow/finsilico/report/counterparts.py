@@ -20,7 +20,6 @@ class Counterparts(Table):
     note: str
 
 
-
 def counterparts(listing: Path, results: Path, folders: Iterable[Path]) -> Counterparts:
     """Find each counterpart, in the first of the `folders` that has one. A `file` is relative to `results`."""
     drawn: dict[str | None, str] = {}

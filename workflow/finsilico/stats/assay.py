@@ -1,10 +1,9 @@
 """All the statistics of a study's recorded animals, whether they swim in tanks or lie in wells."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import Literal, Self, TypeVar
+from typing import Literal, TypeVar
 
 import pandas as pd
 

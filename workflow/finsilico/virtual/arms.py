@@ -9,9 +9,9 @@ from finsilico.core.tracks import Scene
 from finsilico.errors import InputError
 from finsilico.measures.catalog import catalog, find_measure, select
 from finsilico.models.simulate import Trial
-from finsilico.virtual.pilot_sample import lasting_spread
 from finsilico.virtual.changes import Realised, realise
 from finsilico.virtual.conditions import condition_of, factor_of, levels_of
+from finsilico.virtual.pilot_sample import lasting_spread
 from finsilico.virtual.population import Population
 from finsilico.virtual.tanks import Batch, Names, Stocking, TankSimulator
 

@@ -15,18 +15,20 @@ from tqdm import tqdm
 
 from finsilico.config.analysis import MeasureSettings
 from finsilico.config.experiment import Swept
-from finsilico.core.fit import Method
+from finsilico.config.scenario import Scenario
 from finsilico.core.arenas import bounds, surface_area
 from finsilico.core.design import Design
-from finsilico.core.findings import Severity
+from finsilico.core.findings import Findings, Severity
+from finsilico.core.fit import Method
 from finsilico.core.measurements import TrialValues
+from finsilico.core.tracks import Tracks
 from finsilico.errors import InputError
-from finsilico.fitting.refined.likeness import TwinVerdicts
+from finsilico.fitting.refined.likeness import Likeness
 from finsilico.virtual import parameter_changes
 from finsilico.virtual.arms import VirtualArm, arms_of, measure_names
 from finsilico.virtual.notes import OfExperiment, arm_notes, population_notes
 from finsilico.virtual.pilot import Pilot, Source
-from finsilico.virtual.population import read_population
+from finsilico.virtual.population import Population, read_population
 from finsilico.virtual.results import ExperimentResults
 from finsilico.virtual.tanks import TankSimulator
 
@@ -107,7 +109,7 @@ def _run(simulator: TankSimulator, pilot: Pilot, number: int, swept: Swept, room
 def _simulators(source: Source, seed: int, threads: int) -> Callable[[Method | None, int | None, str], TankSimulator]:
     recorded = TrialValues.read(source.recorded) if source.recorded else None
     design = Design.read(source.design) if source.design else None
-    poor = (TwinVerdicts.read(source.verdicts) if source.verdicts else TwinVerdicts.of()).query("verdict == 'poor'")
+    poor = (Likeness.read(source.likeness) if source.likeness else Likeness.of()).verdicts.query("verdict == 'poor'")
 
     @lru_cache(4)
     def simulator(method: Method | None, group_size: int | None, measuring: str) -> TankSimulator:
@@ -144,6 +146,15 @@ def each_scenario(scenarios: Mapping[int, Swept], source: Source, seed: int, thr
 def run_scenarios(scenarios: Mapping[int, Swept], source: Source, seed: int, threads: int = 1) -> ExperimentResults:
     """Run the scenarios, and join their results."""
     return ExperimentResults.joined(run.results for run in each_scenario(scenarios, source, seed, threads))
+
+
+def simulate_trials(population: Population, scenario: Scenario, seed: int) -> tuple[Tracks, Findings]:
+    """Return the tracks of a scenario with one arm, and the ways in which it goes beyond the pilot."""
+    population = population.alike(scenario.group_size)
+    simulator = TankSimulator(population, scenario.measuring(MeasureSettings()), seed)
+    (arm,) = arms_of(simulator, scenario, "api")
+    tracks = simulator.tracks(arm.stocking, arm.batch, arm.batch.tanks * arm.batch.repeats, scenario.fps)
+    return tracks, tuple(arm_notes(arm, population))
 
 
 def attempt_scenarios(scenarios: Mapping[int, Swept], source: Source, seed: int) -> ExperimentResults:

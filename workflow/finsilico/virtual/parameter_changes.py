@@ -41,7 +41,9 @@ def _into_zone(zone: Zone, summary: str, scene: Scene) -> ParameterChange:
     )
 
 
-def parameter_changes_for(measure: str, fish: np.ndarray, scene: Scene, zones: Mapping[str, Zone]) -> list[ParameterChange]:
+def parameter_changes_for(
+    measure: str, fish: np.ndarray, scene: Scene, zones: Mapping[str, Zone]
+) -> list[ParameterChange]:
     """Those whose terms are switched on in this school."""
     zone, _, summary = measure.rpartition("_")
     if zone in zones:

@@ -32,6 +32,6 @@ class Source:
     pilot: Pilot
     parameters: Path | None = None
     recorded: Path | None = None
-    verdicts: Path | None = None
+    likeness: Path | None = None
     design: Path | None = None
     quality: Path | None = None

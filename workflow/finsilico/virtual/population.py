@@ -1,6 +1,5 @@
 """The fitted fish that an experiment draws from, and what was measured on the real ones."""
 
-from finsilico.core.measurements import TrialValues
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from finsilico.config.analysis import ComparisonSettings
 from finsilico.config.design import likeliest_design
-from finsilico.core.fit import Fit, Method
 from finsilico.core.arenas import Arena, Box
 from finsilico.core.design import Design
+from finsilico.core.fit import Fit, Method
+from finsilico.core.measurements import TrialValues
 from finsilico.core.tracks import Scene
 from finsilico.errors import InputError
-from finsilico.fitting.stored import FittedStudy, read_parameters
 from finsilico.fitting.published.defaults import TABLE_2
+from finsilico.fitting.stored import FittedStudy, read_parameters
 from finsilico.models.estimates import school_of
 from finsilico.models.parameters import school
 from finsilico.virtual.pilot import PUBLISHED_ONLY
@@ -141,7 +140,9 @@ def read_population(
         return papers_population()
     try:
         estimates, study = read_parameters(path)
-        design = design or likeliest_design({name: one.factors for name, one in study.recordings.items()}, study.analysis)
+        design = design or likeliest_design(
+            {name: one.factors for name, one in study.recordings.items()}, study.analysis
+        )
     except (KeyError, ValueError):
         study = FittedStudy()
     if not (design and study.recordings):

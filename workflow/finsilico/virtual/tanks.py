@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from finsilico.config.analysis import MeasureSettings
 from finsilico.config.scenario import HomeBase, Stimulus
@@ -87,7 +86,9 @@ class TankSimulator:
     def stock(self, stocking: Stocking, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
         """The fish and the simulator's key of each tank, one repeat after another."""
         identities = [(batch.identity, repeat) for repeat in range(batch.repeats)]
-        fish = np.concatenate([self._drawn(stocking, batch.tanks, stream(self.seed, "fish", *one)) for one in identities])
+        fish = np.concatenate(
+            [self._drawn(stocking, batch.tanks, stream(self.seed, "fish", *one)) for one in identities]
+        )
         keys = np.concatenate([tank_keys(batch.tanks, self.seed, "experiment", *one) for one in identities])
         if stocking.adjustment:
             treated = stocking.trial.scene.is_treated

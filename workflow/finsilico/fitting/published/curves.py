@@ -1,7 +1,6 @@
 """The two functions that the papers calibrate by locally weighted regression instead of by likelihood."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import least_squares

@@ -1,7 +1,6 @@
 """Which steps of a fish enter its likelihood."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from finsilico.core.fit import Status
 from finsilico.core.tracks import Tracks
 from finsilico.fitting.refined.search import Search
 from finsilico.fitting.refined.space import Space
 from finsilico.fitting.refined.target import Target
-from finsilico.core.fit import Status
 from finsilico.models.estimates import Estimate
 from finsilico.models.parameters import FREEZING, PARAMETERS
 from finsilico.models.seeds import stream

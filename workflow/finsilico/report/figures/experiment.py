@@ -73,7 +73,9 @@ def arms_plot(results: ExperimentResults, primary: Iterable[str] = ()) -> Plot:
     choices = choices[~choices.index.duplicated()]
     keys = [key for key in choices if key not in PowerSettings.model_fields and choices[key].nunique() > 1]
     trials = results.trials[results.trials["subjects"] != "untreated"].dropna(subset="value")
-    metrics = _metrics([*primary, *results.arms["changed_measure"]], list(trials["metric"].unique()))[: max(USUAL_PANELS // (len(keys) or 1), 1)]
+    metrics = _metrics([*primary, *results.arms["changed_measure"]], list(trials["metric"].unique()))[
+        : max(USUAL_PANELS // (len(keys) or 1), 1)
+    ]
     pairs = [(metric, key) for metric in metrics for key in keys or [""]][:MOST_PANELS]
     (figure, axes), tables = grid(len(pairs)), []
     for panel, (metric, key) in zip(axes, pairs, strict=True):

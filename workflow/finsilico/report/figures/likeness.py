@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
 from finsilico.core.tracks import Tracks
 from finsilico.fitting.refined.likeness import Distances, Likeness, Quantiles
-from finsilico.report.text.fitting import worded_verdicts
 from finsilico.report.figures.style import GREY, PAGE, SOURCE_COLOURS, SOURCE_LABELS, Plot, draw_arena, panels
+from finsilico.report.text.fitting import worded_verdicts
 
 SHOWN = 120.0  # s of track
 COLOURS = SOURCE_COLOURS | dict.fromkeys(["halves", "first half", "second half"], GREY)
@@ -49,9 +48,7 @@ def _draw_distances(axes: Axes, table: Distances, by: str) -> None:
     axes.grid(axis="y", linewidth=0.3)
 
 
-def _recording_plot(
-    name: str, sources: Mapping[str, Tracks], table: Distances, curves: Quantiles, note: str
-) -> Plot:
+def _recording_plot(name: str, sources: Mapping[str, Tracks], table: Distances, curves: Quantiles, note: str) -> Plot:
     table = table[table["scored"] | (table["observable"] == "score")]
     heights = [2.1, 1.4 * np.ceil(curves["observable"].nunique() / 4), 0.9 + 0.13 * table["observable"].nunique()]
     figure = Figure(figsize=(PAGE, sum(heights)), layout="constrained")

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 
 from finsilico.core.design import Design
 from finsilico.core.fit import Estimates
-from finsilico.fitting.stored import PublishedFit, WallCurve
 from finsilico.fitting.published.defaults import TABLE_2
+from finsilico.fitting.stored import PublishedFit, WallCurve
 from finsilico.models.parameters import FREEZING, GAINS, PARAMETERS, PITCHING, SQUARE_ROOT_SPEED, TURNING
 from finsilico.papers.parameters import ENVIRONMENTS, EVERY, ParameterStatistics, ParameterTrials, cell_name, levels_of
 from finsilico.report.figures.groups import draw_points, grid, name_groups, one_legend, wrapped

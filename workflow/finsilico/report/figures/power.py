@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 from matplotlib.axes import Axes
 
-from finsilico.report.figures.experiment import MOST_PANELS, grid, legend, wrapped
-from finsilico.report.figures.style import GREY, Plot, group_colour
 from finsilico.power.plan import Plan
 from finsilico.power.sample_size import DetectableEffects, OfContrast, PowerCurves, SampleSizes
+from finsilico.report.figures.experiment import MOST_PANELS, grid, legend, wrapped
+from finsilico.report.figures.style import GREY, Plot, group_colour
 
 TICK_GAP = 1 / 7  # of the axis, at the least
 Panels = list[tuple[str, pd.DataFrame]]

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 
 from finsilico.config.analysis import MeasureSettings
@@ -33,9 +32,7 @@ def _draw(axes: Axes, trials: SocialTrials, pairs: SweepPairs, levels: Sequence[
         axes.plot([], "o", color=colour, label=SOURCE_LABELS[source])
 
 
-def social_plots(
-    found: SweepStatistics, factor: str, levels: Sequence[str], alpha: float
-) -> Iterator[Plot]:
+def social_plots(found: SweepStatistics, factor: str, levels: Sequence[str], alpha: float) -> Iterator[Plot]:
     """Draw the schooling and the shoaling of recorded and virtual groups."""
     trials, tukey = found.trials.drop(columns="unit"), found.tukey
     measured = set(trials["metric"])

@@ -6,6 +6,7 @@ import pandas as pd
 
 from finsilico.config.analysis import MeasureSettings
 from finsilico.core.measure import Measure
+from finsilico.core.measurements import Metrics
 from finsilico.measures.catalog import catalog
 from finsilico.report.figures.groups import grid, one_legend, wrapped
 from finsilico.report.figures.style import GREY, SOURCE_COLOURS, SOURCE_LABELS, Plot
@@ -39,7 +40,7 @@ def _courses(means: pd.DataFrame, measures: list[Measure], bin_length: float) ->
     return Plot("time-courses", figure, table[table["metric"].isin([measure.name for measure in measures])], caption)
 
 
-def virtual_plots(metrics: pd.DataFrame, settings: MeasureSettings) -> Iterator[Plot]:
+def virtual_plots(metrics: Metrics, settings: MeasureSettings) -> Iterator[Plot]:
     """Twins are averaged within their recording, because they are not independent of it."""
     keys = ["metric", "recording", "source", "bin"]
     means = metrics.groupby(keys, dropna=False, as_index=False)["value"].mean()

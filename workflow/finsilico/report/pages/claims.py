@@ -6,9 +6,9 @@ from typing import Any, get_args
 import pandas as pd
 
 from finsilico.papers.verdicts import ALPHA, TOLERANCE, Verdict, Verdicts
+from finsilico.report.pages.page import Badge, Block, Fold, Heading, HtmlTable, Mood, Section, Text
 from finsilico.report.text.claims import REASONS, shortfalls
 from finsilico.report.text.findings import worded
-from finsilico.report.pages.page import Badge, Block, Fold, Heading, HtmlTable, Mood, Section, Text
 from finsilico.report.text.phrases import counted, listed, number, p_value, table, when, with_span
 
 MOODS: dict[str, Mood] = dict(zip(get_args(Verdict), ("good", "fair", "bad", "neutral"), strict=True))

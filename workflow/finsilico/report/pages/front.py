@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-import pandas as pd
-
 from finsilico import __version__
 from finsilico.papers.verdicts import Verdicts
 from finsilico.report.counterparts import Counterparts

@@ -10,9 +10,9 @@ from pathlib import Path
 import pandas as pd
 from PIL import Image
 
+from finsilico.report.caption import Caption
 from finsilico.report.pages.page import Block, Cards, Link, Picture, Text
 from finsilico.report.text.phrases import counted, when
-from finsilico.report.caption import Caption
 from finsilico.tables import read_table
 
 MOST_FIGURES = 12  # in a row; a report's size must not grow with the study's

@@ -3,7 +3,6 @@
 from finsilico.config.study import LarvalStudy, Study, SwimmingStudy
 from finsilico.fitting.stored import FittedStudy
 from finsilico.papers.verdicts import Verdicts
-from finsilico.report.text.claims import shortfalls
 from finsilico.report.pages import quality, twins
 from finsilico.report.pages.answer import answer
 from finsilico.report.pages.claims import claims_section, tally
@@ -14,6 +13,7 @@ from finsilico.report.pages.parameters import parameters_section
 from finsilico.report.pages.provenance import checksums, provenance_section
 from finsilico.report.pages.results import Results
 from finsilico.report.pages.statistics import statistics
+from finsilico.report.text.claims import shortfalls
 from finsilico.report.text.phrases import when
 
 KIND = "finsilico study report"

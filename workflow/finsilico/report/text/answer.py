@@ -53,7 +53,12 @@ def _answers(one: Plan, units: str) -> Iterator[str]:
 def _sentences(pilot: Pilot, results: ExperimentResults, plan: Plan) -> list[str]:
     (ethics,) = plan_tables(pilot, plan, results.notes)["ethics"].itertuples()
     closing = ethics.refusal or f"For an ethics application: {ethics.paragraph}"
-    texts = [*_answers(plan, units_of(pilot)), *verifications(results.arms), *worded_notes(results.notes)["note"], closing]
+    texts = [
+        *_answers(plan, units_of(pilot)),
+        *verifications(results.arms),
+        *worded_notes(results.notes)["note"],
+        closing,
+    ]
     return list(filter(None, texts))
 
 

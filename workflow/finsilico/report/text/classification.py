@@ -58,5 +58,7 @@ def _sentences(rows: pd.DataFrame) -> Iterator[tuple[str, str]]:
 def with_classification(summary: pd.DataFrame, accuracy: pd.DataFrame) -> pd.DataFrame:
     """Add the classification's sentences to an assay's summary, keeping each age's together."""
     windows = accuracy.groupby(["age", "window"], dropna=False)
-    added = pd.DataFrame([(age, *one) for (age, _), rows in windows for one in _sentences(rows)], columns=summary.columns)
+    added = pd.DataFrame(
+        [(age, *one) for (age, _), rows in windows for one in _sentences(rows)], columns=summary.columns
+    )
     return pd.concat([added, summary]).sort_values("age", kind="stable", ignore_index=True)

@@ -1,5 +1,7 @@
 """What an experiment simulated, and where that goes beyond its pilot, in sentences."""
 
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -7,6 +9,7 @@ import pandas as pd
 from finsilico.report.text.findings import Wording, sentence
 from finsilico.report.text.statistics import STATISTICS
 from finsilico.stats.findings import OfDesign
+from finsilico.tables import Simulated, write_table
 from finsilico.virtual.notes import OfExperiment
 from finsilico.virtual.results import Arms, ExperimentResults, Notes
 
@@ -72,7 +75,9 @@ WORDING: Wording = {
     OfExperiment.POOLED: "The control has few recordings, so the SD is pooled over all conditions, unless its own is larger.",
     OfExperiment.SMALL_PILOT: _small_pilot,
     OfExperiment.ONE_BLOCK: "The answer rests on one {block}, and cannot allow for how {block}s and clutches differ.",
-    OfExperiment.CONFOUNDED: lambda **figures: f"In the pilot, {sentence(OfDesign.CONFOUNDED.finding(**figures), STATISTICS)}",
+    OfExperiment.CONFOUNDED: lambda **figures: (
+        f"In the pilot, {sentence(OfDesign.CONFOUNDED.finding(**figures), STATISTICS)}"
+    ),
 }
 # The `kind` in notes.parquet where that is not the finding's own name, and the kinds that are extrapolations
 KINDS = {OfExperiment.REFUSED: "refusal", OfExperiment.NOT_OWN: "population"} | dict.fromkeys(
@@ -103,7 +108,8 @@ def verifications(arms: Arms) -> list[str]:
     return [_verification(arm) if arm.lever else "" for arm in arms.itertuples()]
 
 
-def experiment_tables(results: ExperimentResults) -> dict[str, pd.DataFrame]:
-    """Return an experiment's tables as users get them, by name."""
+def write_experiment(results: ExperimentResults, paths: Mapping[str, Path], **more: pd.DataFrame) -> None:
+    """Write an experiment's tables as users get them, and any `more`, each to the path of its name."""
     arms = results.arms.assign(verification=pd.array(verifications(results.arms), dtype="str"))
-    return {"trials": results.trials, "arms": arms, "notes": worded_notes(results.notes)}
+    for name, table in ({"trials": results.trials, "arms": arms, "notes": worded_notes(results.notes)} | more).items():
+        write_table(table, paths[name], Simulated(simulated=True))

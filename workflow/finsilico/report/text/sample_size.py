@@ -78,7 +78,9 @@ def _paragraph(pilot: Pilot, row: Any, verdict: Finding, notes: str) -> str:
         source = "from virtual fish calibrated on the pilot"
         treated = "as the virtual ones do" + ", and no less than controls" * (row.test == "mean")
     dunnett = " with Dunnett's adjustment for comparing each arm with the control" * several
-    excluded = f"allows for {row.exclusions:.0%} of {units} being excluded" if row.exclusions else "assumes no exclusions"
+    excluded = (
+        f"allows for {row.exclusions:.0%} of {units} being excluded" if row.exclusions else "assumes no exclusions"
+    )
     return (
         f"We will use {row.animals_with_exclusions} zebrafish {housing} The primary measure is "
         f"{row.measure.replace('_', ' ')}, compared by a two-sided {TESTS[row.test]}{dunnett} at α = {row.alpha:g}. "

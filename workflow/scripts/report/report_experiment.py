@@ -1,4 +1,4 @@
-"""Write the report of one experiment."""
+"""Writes the report of one experiment."""
 
 from pathlib import Path
 
@@ -10,9 +10,15 @@ from finsilico.report.pages.results import Results
 
 
 def main(
-    results: list[Path], templates: list[Path], experiment: Experiment, larval: bool, seed: int, page: Path
+    results: list[Path],
+    templates: list[Path],
+    experiment: Experiment,
+    larval: bool,
+    seed: int,
+    page: Path,
+    description: Path,
 ) -> None:
-    write_page(experiment_page(Results(page.parent, results), experiment, larval, seed), page)
+    write_page(experiment_page(Results(page.parent, results), experiment, larval, seed), page, description)
 
 
 if __name__ == "__main__":

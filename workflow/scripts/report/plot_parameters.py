@@ -1,23 +1,26 @@
+"""Writes the tables of the published parameters' statistics, and draws them."""
+
 from collections.abc import Sequence
 from pathlib import Path
 
-from finsilico.config.analysis import ComparisonSettings
-from finsilico.config.design import design_of
 from finsilico.config.figures import FigureSettings
 from finsilico.config.fitting import KinematicsSettings
+from finsilico.core.design import Design
 from finsilico.papers.parameters import ParameterStatistics
 from finsilico.pipeline.jobs import run
 from finsilico.report.figures.parameters import parameter_plots
 from finsilico.report.figures.series import twin_series
 from finsilico.report.figures.style import save, styled
-from finsilico.tables import read_table
+from finsilico.report.text.fitting import parameter_tables
+from finsilico.tables import Simulated, write_table
 
 
 @styled()
 def main(
     published: Sequence[Path],
-    sheet: dict[str, dict[str, str]],
-    comparing: ComparisonSettings,
+    statistics: Path,
+    design: Path,
+    alpha: float,
     filtering: KinematicsSettings,
     style: FigureSettings,
     simulated: bool,
@@ -26,8 +29,10 @@ def main(
     twins: Sequence[Path] = (),
     **tables: Path,
 ) -> None:
-    found = ParameterStatistics(**{name: read_table(path) for name, path in tables.items()})
-    plots = parameter_plots(found, published, design_of(sheet, comparing), comparing.alpha)
+    found = ParameterStatistics.read(statistics)
+    for name, table in parameter_tables(found).items():
+        write_table(table, tables[name], Simulated(simulated=simulated))
+    plots = parameter_plots(found, published, Design.read(design), alpha)
     save([*plots, *twin_series(kinematics, twins, filtering)], figures, style, simulated=simulated)
 
 

@@ -1,4 +1,4 @@
-"""Write the report of one study."""
+"""Writes the report of one study."""
 
 from pathlib import Path
 
@@ -9,8 +9,8 @@ from finsilico.report.pages.results import Results
 from finsilico.report.pages.study import study_page
 
 
-def main(results: list[Path], templates: list[Path], study: Study, seed: int, page: Path) -> None:
-    write_page(study_page(Results(page.parent, results), study, seed), page)
+def main(results: list[Path], templates: list[Path], study: Study, seed: int, page: Path, description: Path) -> None:
+    write_page(study_page(Results(page.parent, results), study, seed), page, description)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,34 @@
+"""Writes the twins' scores and verdicts, and draws each recording beside its twins."""
+
+from pathlib import Path
+
+from finsilico.config.figures import FigureSettings
+from finsilico.fitting.refined.likeness import Likeness
+from finsilico.fitting.twins import read_with_twins
+from finsilico.pipeline.jobs import run
+from finsilico.report.figures.likeness import likeness_plots
+from finsilico.report.figures.style import save, styled
+from finsilico.report.text.fitting import worded_verdicts
+from finsilico.tables import write_table
+
+
+@styled()
+def main(
+    tracks: list[Path],
+    published: list[Path],
+    refined: list[Path],
+    judged: Path,
+    simulated: bool,
+    style: FigureSettings,
+    likeness: Path,
+    verdicts: Path,
+    figures: Path,
+) -> None:
+    found, recordings = Likeness.read(judged), read_with_twins(tracks, {"published": published, "refined": refined})
+    write_table(found.distances, likeness)
+    write_table(worded_verdicts(found.verdicts), verdicts)
+    save(likeness_plots(recordings, found), figures, style, simulated=simulated)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,40 @@
+"""Writes and draws a sample size, and prints its answer."""
+
+from pathlib import Path
+
+from finsilico.config.figures import FigureSettings
+from finsilico.pipeline.jobs import run
+from finsilico.power.plan import Plan
+from finsilico.report.figures.experiment import arms_plot
+from finsilico.report.figures.power import power_plots
+from finsilico.report.figures.style import save, styled
+from finsilico.report.text.answer import summary
+from finsilico.report.text.experiment import write_experiment
+from finsilico.report.text.sample_size import plan_tables, units_of
+from finsilico.tables import writing
+from finsilico.virtual.pilot import Pilot
+from finsilico.virtual.results import ExperimentResults
+
+
+@styled()
+def main(
+    blocks: list[Path],
+    pilot: Pilot,
+    settings: dict[str, str],
+    style: FigureSettings,
+    figures: Path,
+    answer: Path,
+    **tables: Path,
+) -> None:
+    results, plan = ExperimentResults.read(*blocks), Plan.read(*blocks)
+    write_experiment(results, tables, **plan_tables(pilot, plan, results.notes))
+    arms = [] if pilot.in_wells else [arms_plot(results, plan.sample_size["measure"])]
+    save([*power_plots(plan, units_of(pilot), settings), *arms], figures, style, simulated=True)
+    text = summary(pilot, results, plan)
+    with writing(answer) as partial:
+        partial.write_text(text + "\n", encoding="utf-8")
+    print(f"\n{text}\n")
+
+
+if __name__ == "__main__":
+    run(main)
