@@ -49,7 +49,11 @@ rule compare_parameters:
     conda:
         ENVIRONMENT
     params:
-        **job("compare_parameters", alpha=lambda w: STUDIES[w.study].analysis.alpha, calibration=lambda w: STUDIES[w.study].calibration),
+        **job(
+            "compare_parameters",
+            alpha=lambda w: STUDIES[w.study].analysis.alpha,
+            calibration=lambda w: STUDIES[w.study].calibration,
+        ),
     shell:
         RUN
 

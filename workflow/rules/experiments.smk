@@ -30,9 +30,9 @@ rule run_experiment:
     wildcard_constraints:
         block=r"\d+",
         experiment=one_of(name for name in SCHEDULED if name not in KINDS["sample-size"]),
-    threads: 4
     conda:
         ENVIRONMENT
+    threads: 4
     params:
         **job("run_experiment", **BLOCK_SETTINGS),
     shell:
@@ -50,9 +50,9 @@ rule plan_experiment:
     wildcard_constraints:
         block=r"\d+",
         experiment=one_of(KINDS["sample-size"]),
-    threads: 4
     conda:
         ENVIRONMENT
+    threads: 4
     params:
         **job("plan_experiment", **BLOCK_SETTINGS),
     shell:
@@ -110,7 +110,14 @@ rule sample_size:
     conda:
         ENVIRONMENT
     params:
-        **job("report/sample_size", pilot=lambda w: SCHEDULED[w.experiment].pilot, settings=lambda w: {one.label: one.label_without("duration") for one in EXPERIMENTS[w.experiment].scenarios}, style=CONFIG.figures),
+        **job(
+            "report/sample_size",
+            pilot=lambda w: SCHEDULED[w.experiment].pilot,
+            settings=lambda w: {
+                one.label: one.label_without("duration") for one in EXPERIMENTS[w.experiment].scenarios
+            },
+            style=CONFIG.figures,
+        ),
     shell:
         RUN
 
@@ -201,7 +208,12 @@ rule validate_study:
     conda:
         ENVIRONMENT
     params:
-        **job("validate_study", scenarios=lambda w: VALIDATIONS[w.study].scenarios, pilot=lambda w: VALIDATIONS[w.study].pilot, seed=SEED),
+        **job(
+            "validate_study",
+            scenarios=lambda w: VALIDATIONS[w.study].scenarios,
+            pilot=lambda w: VALIDATIONS[w.study].pilot,
+            seed=SEED,
+        ),
     shell:
         RUN
 
@@ -214,7 +226,13 @@ rule compare_validation:
         tracks=lambda w: VALIDATIONS[w.study].recorded_tracks,
     output:
         **{name: f"results/{{study}}/validation/{name}.parquet" for name in (*EXPERIMENT_TABLES, "comparison")},
-        figures=report(directory("results/{study}/figures/validation"), patterns=["{name}.png"], caption="../report/validation.rst", category="Virtual fish", subcategory="{study}"),
+        figures=report(
+            directory("results/{study}/figures/validation"),
+            patterns=["{name}.png"],
+            caption="../report/validation.rst",
+            category="Virtual fish",
+            subcategory="{study}",
+        ),
     log:
         "results/{study}/logs/compare_validation.log",
     conda:
@@ -238,7 +256,13 @@ rule dose_sweep:
     conda:
         ENVIRONMENT
     params:
-        **job("dose_sweep", scenarios=lambda w: DOSE_SWEEPS[w.study].scenarios, pilot=lambda w: DOSE_SWEEPS[w.study].pilot, alpha=lambda w: STUDIES[w.study].analysis.alpha, seed=SEED),
+        **job(
+            "dose_sweep",
+            scenarios=lambda w: DOSE_SWEEPS[w.study].scenarios,
+            pilot=lambda w: DOSE_SWEEPS[w.study].pilot,
+            alpha=lambda w: STUDIES[w.study].analysis.alpha,
+            seed=SEED,
+        ),
     shell:
         RUN
 
@@ -252,13 +276,24 @@ rule compare_sweep:
         **{name: f"results/{{study}}/dose-sweep/{name}.parquet" for name in ("trials", "tracks", "notes")},
         anova="results/{study}/statistics/sweep-anova.parquet",
         tukey="results/{study}/statistics/sweep-tukey.parquet",
-        figures=report(directory("results/{study}/figures/social"), patterns=["{name}.png"], caption="../report/social.rst", category="Virtual fish", subcategory="{study}"),
+        figures=report(
+            directory("results/{study}/figures/social"),
+            patterns=["{name}.png"],
+            caption="../report/social.rst",
+            category="Virtual fish",
+            subcategory="{study}",
+        ),
     log:
         "results/{study}/logs/compare_sweep.log",
     conda:
         ENVIRONMENT
     params:
-        **job("report/compare_sweep", settings=lambda w: SWIMMING[w.study].analysis, simulated=lambda w: SWIMMING[w.study].simulated, style=CONFIG.figures),
+        **job(
+            "report/compare_sweep",
+            settings=lambda w: SWIMMING[w.study].analysis,
+            simulated=lambda w: SWIMMING[w.study].simulated,
+            style=CONFIG.figures,
+        ),
     shell:
         RUN
 

@@ -72,7 +72,10 @@ rule word_classification:
     input:
         classification=rules.classify_larvae.output.classification,
     output:
-        **{table: f"results/{{study}}/classification/{table}.parquet" for table in ("table", "confusion", "importance", "learning", "predictions")},
+        **{
+            table: f"results/{{study}}/classification/{table}.parquet"
+            for table in ("table", "confusion", "importance", "learning", "predictions")
+        },
         accuracy="results/{study}/accuracy.parquet",
     log:
         "results/{study}/logs/word_classification.log",

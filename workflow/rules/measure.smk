@@ -2,8 +2,8 @@ rule measure_recordings:
     """Score every recorded fish and tank, or every usable well, over the whole trial and in each bin of time."""
     input:
         recorded=lambda w: each_recording(
-(rules.read_recording if w.study in SWIMMING else rules.read_plate).output.recorded
-)(w),
+            (rules.read_recording if w.study in SWIMMING else rules.read_plate).output.recorded
+        )(w),
         quality="results/{study}/stages/quality.parquet",
     output:
         fish="results/{study}/stages/measures/recorded-fish.parquet",
@@ -62,7 +62,11 @@ rule plot_virtual_measures:
     conda:
         ENVIRONMENT
     params:
-        **job("report/plot_virtual_measures", settings=lambda w: SWIMMING[w.study].analysis.measuring, style=CONFIG.figures),
+        **job(
+            "report/plot_virtual_measures",
+            settings=lambda w: SWIMMING[w.study].analysis.measuring,
+            style=CONFIG.figures,
+        ),
     shell:
         RUN
 

@@ -121,7 +121,14 @@ class SwimmingStudy(_Swimming, _Loaded):
 
 
 class LarvalStudy(_Larval, _Loaded):
+    """A study of larvae in wells, with every row of its sheet filled in."""
+
     recordings: dict[str, Plate]
+
+    @property
+    def schedules(self) -> dict[str, LarvalSettings]:
+        """Return each recording's light switches."""
+        return {name: row.schedule for name, row in self.recordings.items()}
 
 
 Study = SwimmingStudy | LarvalStudy

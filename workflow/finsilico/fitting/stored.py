@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from finsilico.config.analysis import ComparisonSettings
 from finsilico.core.design import Labels
@@ -53,7 +53,7 @@ class PublishedFit(Metadata):
     """What the published fit found beside its estimates. `recording` is None for one that was set aside."""
 
     recording: FittedRecording | None = None
-    usage: list[Usage] = []
+    usage: tuple[Usage, ...] = ()
     wall_curve: WallCurve | None = None
 
 
@@ -64,7 +64,7 @@ class FittedStudy(Simulated):
     """
 
     format_version: int = FORMAT_VERSION
-    recordings: dict[str, FittedRecording] = {}
+    recordings: dict[str, FittedRecording] = Field(default_factory=dict)
     analysis: ComparisonSettings = ComparisonSettings()
     demonstration: bool = False
 

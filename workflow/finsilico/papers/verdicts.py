@@ -53,7 +53,7 @@ class Verdicts(Table):
 
 
 class Claim(BaseModel):
-    """A row of resources/claims.tsv. `key` names the replications that test it, and `lacking` what it takes to get them."""
+    """A row of resources/claims.tsv. `key` names the replications that test it, and `lacking` what they take."""
 
     paper: str
     place: str

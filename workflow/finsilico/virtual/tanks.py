@@ -41,7 +41,7 @@ class Stocking:
 
 
 class Batch(NamedTuple):
-    """Stockings that are run under one `identity` get the same fish and the same luck, so only their settings differ."""
+    """Stockings run under one `identity` get the same fish and the same luck, so only their settings differ."""
 
     identity: str
     tanks: int

@@ -1,6 +1,6 @@
 """The papers' rules for leaving fish out of the parameter statistics. Those fish still get parameters and twins."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from enum import auto
 from pathlib import Path
 
@@ -70,7 +70,9 @@ def _fault(scene: Scene, usage: Usage, estimates: Estimates, settings: Calibrati
     return broken(OfFit.AT_A_BOUND, parameters=list(stuck)) if len(stuck) else ()
 
 
-def reasons(scene: Scene, usage: list[Usage], estimates: Estimates, settings: CalibrationSettings) -> list[Findings]:
+def reasons(
+    scene: Scene, usage: Sequence[Usage], estimates: Estimates, settings: CalibrationSettings
+) -> list[Findings]:
     """Find why each fish is left out. In a plane one fish takes its whole trial with it."""
     found = [_fault(scene, fish, estimates, settings) for fish in usage]
     return found if scene.dimensions == 3 else [sum(found, ())] * len(found)

@@ -20,7 +20,9 @@ WORDING: Wording = {
         f"Not classified: there are fewer than {fewest} usable larvae of {' and of '.join(groups)}."
     ),
     OfClassifier.ALL_ALIKE: "Not classified: all larvae behave alike in this window.",
-    OfClassifier.NO_PLATE_TO_SPARE: "Plates cannot be held out: some group would have too few larvae left to learn from.",
+    OfClassifier.NO_PLATE_TO_SPARE: (
+        "Plates cannot be held out: some group would have too few larvae left to learn from."
+    ),
     OfClassifier.INCOMPLETE: "Left out for lack of a complete trial in this window: {count} of the larvae.",
     OfClassifier.STRANGE: "Unlike any labelled larva, so do not trust this prediction.",
     OfDesign.CONFOUNDED: lambda **figures: f"Caution: {sentence(OfDesign.CONFOUNDED.finding(**figures), STATISTICS)}",

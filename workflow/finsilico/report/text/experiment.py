@@ -54,9 +54,13 @@ def _small_pilot(degrees: int, **_: object) -> str:
 WORDING: Wording = {
     OfExperiment.REFUSED: "{error}",
     OfExperiment.NOT_OWN: lambda origin, **_: ORIGINS[origin],
-    OfExperiment.UNFITTED: "{count} of the pilot's {total} recordings have no complete {method} fit and give no virtual fish.",
+    OfExperiment.UNFITTED: (
+        "{count} of the pilot's {total} recordings have no complete {method} fit and give no virtual fish."
+    ),
     OfExperiment.CLONES: "The fish come from a single fit, so their tanks differ less than real ones do.",
-    OfExperiment.PUBLISHED_RECIPE: "These fish follow the published recipe, whose twins are often unlike their recordings.",
+    OfExperiment.PUBLISHED_RECIPE: (
+        "These fish follow the published recipe, whose twins are often unlike their recordings."
+    ),
     OfExperiment.POOR_TWINS: "The twins of {recordings} are poor likenesses, and virtual fish come from them.",
     OfExperiment.POOR_LEVEL: (
         "The virtual fish's mean {measure} is {virtual:.3g} and the pilot's {recorded:.3g}. "
@@ -72,7 +76,9 @@ WORDING: Wording = {
         "The pilot's SD, {sd:.3g}, is below that of repeated trials of one virtual fish, {least:.3g}. "
         "That may be luck, so the larger is used."
     ),
-    OfExperiment.POOLED: "The control has few recordings, so the SD is pooled over all conditions, unless its own is larger.",
+    OfExperiment.POOLED: (
+        "The control has few recordings, so the SD is pooled over all conditions, unless its own is larger."
+    ),
     OfExperiment.SMALL_PILOT: _small_pilot,
     OfExperiment.ONE_BLOCK: "The answer rests on one {block}, and cannot allow for how {block}s and clutches differ.",
     OfExperiment.CONFOUNDED: lambda **figures: (

@@ -25,7 +25,9 @@ OBJECTIONS: Wording = {
     OfEthics.PREDICTED_TANK: "the size rests on a predicted effect of the tank, which was never measured on these fish",
     OfEthics.PREDICTED_COMPANY: "the effect of company, a home base or a stimulus is the model's prediction alone",
     OfEthics.OTHER_COMPANY: "lone fish and shoals are no guide to each other",
-    OfEthics.POOR_TWINS: "the size rests on what virtual fish do beyond the pilot, and they are poor likenesses of its fish",
+    OfEthics.POOR_TWINS: (
+        "the size rests on what virtual fish do beyond the pilot, and they are poor likenesses of its fish"
+    ),
     OfEthics.NO_EFFECT: "the arms do not differ",
     OfEthics.TOO_MANY: "more than {largest} per arm are needed",
 }
