@@ -89,7 +89,7 @@ def recognise(path: Path) -> str | None:
 
 
 def activity_sheets(path: Path) -> Iterator[tuple[ActivityReader, Grid, Line]]:
-    """Find each worksheet that holds activity. Those beside raw data hold the hardware's events, and are passed over."""
+    """Find each worksheet that holds activity. Those beside raw data, of the hardware's events, are passed over."""
     readers = [reader for reader in READERS if isinstance(reader, ActivityReader)]
     for grid in read_grids(path):
         for reader in readers:

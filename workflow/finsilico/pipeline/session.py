@@ -89,7 +89,7 @@ class Session(logging.Filter):
         )
 
     def start(self) -> None:
-        """Lock each folder of results. A killed run's lock is taken over only on its own host, where that is certain."""
+        """Lock each folder of results. A killed run's lock is taken over only on its own host, where it is sure."""
         for name, path in self.run.files.items():
             (RESULTS / name).mkdir(parents=True, exist_ok=True)
             lock = (RESULTS / name / LOCK).resolve()

@@ -5,18 +5,20 @@ from pathlib import Path
 import pandas as pd
 
 from finsilico.config.study import Study
-from finsilico.quality.study import copies, set_aside
+from finsilico.quality.study import Quality, copies, set_aside
 from finsilico.report.pages.page import Badge, Block, Fold, HtmlTable, Section, Text
 from finsilico.report.pages.results import Results
 from finsilico.report.text.phrases import counted, listed, table, when
+from finsilico.report.text.quality import worded_quality
 
 BADGES = {"excluded": Badge("set aside", "bad"), "flagged": Badge("flagged", "fair")}
 OPEN_ROWS = 10  # a longer table of findings is folded away
 
 
 def read_quality(results: Results, study: Study) -> pd.DataFrame:
-    """Reports get mailed, so reasons name a file without the folder that holds it."""
-    quality = results.table("quality")
+    """Read the checks with their findings and reasons. Reports get mailed, so a reason names no file's folder."""
+    checks = Quality.read(results.folder / "stages" / "quality.parquet")
+    quality = worded_quality(checks).assign(findings=checks["findings"])
     files = (value for row in study.recordings.values() for _, value in row if isinstance(value, Path))
     for folder in sorted({file.parent for file in files}, reverse=True):
         quality["reason"] = quality["reason"].str.replace(f"{folder}/", "")
