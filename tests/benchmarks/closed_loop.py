@@ -14,7 +14,6 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from finsilico.fitting.catalogue import Catalogue, FittedRecording, write_parameters
 from scipy import stats
 
 from finsilico import api
@@ -22,14 +21,15 @@ from finsilico.config.experiment import Swept
 from finsilico.config.scenario import Scenario
 from finsilico.core.arenas import Circle
 from finsilico.core.tracks import Scene, Tracks
+from finsilico.fitting.stored import FittedRecording, FittedStudy
 from finsilico.measures.scores import by_tank, score
 from finsilico.models.parameters import school
 from finsilico.models.seeds import stream
 from finsilico.models.simulate import Trial, simulate
+from finsilico.power.experiment import plan_scenarios
 from finsilico.power.sample_size import textbook_size
 from finsilico.stats.contrasts import dunnett_p
 from finsilico.tables import write_table
-from finsilico.virtual.engine import run_scenarios
 from finsilico.virtual.pilot import Pilot, Source
 
 RADIUS, DURATION, FPS = 15.0, 60.0, 10.0
@@ -90,7 +90,7 @@ def calibrated(tracks, folder, effort):
         fits = [api.fit(Tracks(one[None], FPS, SCENE), effort=effort) for one in tracks.positions]
         table = pd.concat(fit.parameters.assign(recording=name) for name, fit in zip(names, fits, strict=True))
         entries = dict.fromkeys(names, FittedRecording(scene=SCENE, duration=DURATION, fps=FPS))
-        write_parameters(table, Catalogue(simulated=True, recordings=entries), source.parameters)
+        write_table(table, source.parameters, FittedStudy(simulated=True, recordings=entries))
     return source
 
 
@@ -100,8 +100,8 @@ def true_power(arms, size, rng):
 
 def one_pilot(tracks, truth, folder, effort, rng):
     source = calibrated(tracks, folder, effort)
-    results = run_scenarios({0: Swept(choices={}, scenario=PLAN)}, source, 1)
-    sizes = results.sample_size.iloc[0][["tanks_per_arm", "plug_in"]].fillna(LARGEST)
+    _, plan = plan_scenarios({0: Swept(choices={}, scenario=PLAN)}, source, 1)
+    sizes = plan.sample_size.iloc[0][["tanks_per_arm", "plug_in"]].fillna(LARGEST)
     recorded = pd.read_parquet(source.recorded).query("metric == 'speed'")["value"]  # of the very pilot that was fitted
     upper_sd = recorded.std(ddof=1) * np.sqrt((FISH - 1) / stats.chi2.ppf(0.2, FISH - 1))
     sizes["textbook"] = textbook_size((1 - SLOWER) * recorded.mean() / upper_sd, ALPHA, TARGET)

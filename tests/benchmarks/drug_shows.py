@@ -7,10 +7,10 @@ import sys
 from pathlib import Path
 
 from finsilico.config.analysis import MeasureSettings
+from finsilico.core.fit import Estimates
 from finsilico.core.tracks import read_tracks
 from finsilico.fitting.twins import twins_of
 from finsilico.measures.scores import by_fish, score
-from finsilico.models.estimates import read_estimates
 
 MEASURES = ["freezing_share", "treated_distance"]
 
@@ -21,7 +21,7 @@ def of_treated(tracks):
 
 
 def main(results):
-    estimates = read_estimates(results / "parameters.parquet").query("method == 'refined'")
+    estimates = Estimates.read(results / "parameters.parquet").query("method == 'refined'")
     for name, fit in estimates.groupby("recording"):
         recording = read_tracks(results / "tracks" / f"{name}.parquet")
         table = of_treated(twins_of(recording, fit, 100, seed=2)).agg(["min", "median", "max"])

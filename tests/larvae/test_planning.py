@@ -1,7 +1,8 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
-from finsilico.power.larvae import LarvalPilot, plan_larvae
 from scipy import special
 from statsmodels.stats.power import TTestIndPower
 
@@ -11,9 +12,14 @@ from finsilico.config.scenario import Scenario
 from finsilico.core.shipped import ROOT
 from finsilico.errors import InputError
 from finsilico.io.study import load_study
-from finsilico.power.experiment import larval_scenarios
-from finsilico.power.recorded import WellArm, WellResampler, contrast
+from finsilico.pipeline.schedule import checked
+from finsilico.power.plan import plan_for
+from finsilico.power.recorded import RecordedArm, contrast, recorded_basis, resampler_of
+from finsilico.quality.wells import occupancy_of
+from finsilico.report.text.sample_size import plan_tables
 from finsilico.virtual.larvae import Strain
+from finsilico.virtual.pilot import Pilot
+from finsilico.virtual.results import Notes
 
 EXAMPLE = ROOT / "config" / "studies" / "example-larvae.yaml"
 NORMAL = special.ndtri((np.arange(96) + 0.5) / 96)
@@ -21,11 +27,11 @@ NORMAL = special.ndtri((np.arange(96) + 0.5) / 96)
 
 def two_arms(plates, **change):
     stated = Change(measure="dark_activity", **change)
-    return [WellArm("control", "wt", plates, Change(), 1), WellArm("drug", "wt", plates, stated, 1)]
+    return [RecordedArm("control", "wt", plates, Change(), 1), RecordedArm("drug", "wt", plates, stated, 1)]
 
 
 def resampler(plates, test="mean"):
-    return WellResampler(two_arms(plates, by=1), 24, test, 0.05, 4000, seed=1)
+    return resampler_of(two_arms(plates, by=1), Scenario().model_copy(update={"test": test}), 24, seed=1)
 
 
 @pytest.mark.parametrize("size", [10, 40])
@@ -48,26 +54,24 @@ def test_the_assured_effect_is_reached_in_four_pilots_of_five():
 
 def test_an_effect_that_differs_among_plates_is_less_assured():
     def assured(shifts):
-        control = WellArm("control", "wt", [NORMAL] * 3, Change(), 1)
-        mutant = WellArm("mutant", "mut", [NORMAL + shift for shift in shifts], Change(), 1)
+        control = RecordedArm("control", "wt", [NORMAL] * 3, Change(), 1)
+        mutant = RecordedArm("mutant", "mut", [NORMAL + shift for shift in shifts], Change(), 1)
         return contrast(control, mutant, 0.8, np.random.default_rng(0)).assured
 
     assert assured([0.2, 1, 1.8]) < 0.6 < 0.85 < assured([1, 1, 1]) < 1
 
 
-def pilot_of(study, simulated=False):
-    cohort = study.cohort()
-    values = cohort.larvae.merge(study.measurements().by_fish.query("bin.isna()"))
-    return LarvalPilot("pilot", simulated, cohort, study.design(), values, pd.concat(study.quality))
-
-
-def scenario(**arm):
-    return Scenario(measure="dark_activity", arms={"control": {}, "other": arm}, sizes=[6, 60], resamples=200)
+def planned(study, origin="own", **arm):
+    scenario = Scenario(measure="dark_activity", arms={"control": {}, "other": arm}, sizes=[6, 60], resamples=200)
+    occupancy = occupancy_of(pd.concat(study.quality))
+    basis = recorded_basis(study.measurements(), study.design(), occupancy, origin, scenario, 1)
+    pilot, notes = Pilot(name="pilot", origin=origin, in_wells=True), Notes.of(("", (note,)) for note in basis.notes)
+    return SimpleNamespace(**plan_tables(pilot, plan_for(basis, ""), notes))
 
 
 def test_the_headline_is_the_safe_size_and_a_simulated_pilot_gets_no_ethics_paragraph(simulated_study):
     study = simulated_study().add("one", [Strain()] * 24, ["wt"] * 20 + ["dead"] * 4)
-    real, made_up = (plan_larvae(pilot_of(study, flag), "", scenario(change="40% slower"), 1) for flag in (False, True))
+    real, made_up = (planned(study, origin, change="40% slower") for origin in ("own", "simulated"))
     (row,) = real.sample_size.itertuples()
     assert row.plug_in < row.tanks_per_arm <= 60
     assert row.exclusions == pytest.approx(4 / 24)
@@ -80,7 +84,7 @@ def test_the_headline_is_the_safe_size_and_a_simulated_pilot_gets_no_ethics_para
 def test_an_arm_that_shares_no_plate_with_the_control_is_refused(simulated_study, strain, cause):
     study = simulated_study().add("one", [Strain()] * 12, ["wt"] * 12).add("two", [Strain()] * 12, ["mut"] * 12)
     with pytest.raises(InputError, match=cause):
-        plan_larvae(pilot_of(study), "", scenario(condition={"strain": strain}), 1)
+        planned(study, condition={"strain": strain})
 
 
 @pytest.mark.parametrize(
@@ -94,4 +98,4 @@ def test_an_arm_that_shares_no_plate_with_the_control_is_refused(simulated_study
 def test_what_larvae_cannot_answer_is_refused(tmp_path, keys, cause):
     (tmp_path / "next.yaml").write_text(f"name: next\npopulation: {EXAMPLE}\n{keys}\n")
     with pytest.raises(InputError, match=cause):
-        larval_scenarios(load_experiment(tmp_path / "next.yaml"), load_study(EXAMPLE))
+        checked(load_experiment(tmp_path / "next.yaml"), load_study(EXAMPLE))

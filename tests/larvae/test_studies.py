@@ -30,6 +30,7 @@ def test_scn1lab_knockouts_are_told_from_controls(real_data, tmp_path):
     assert table["accuracy"]["profile", "plates"] >= 0.90
     assert table["chance"].between(0.46, 0.54).all()
     assert (table["larvae"] == 181).all()
+    assert pd.read_parquet(results / "measurements.parquet")["subject"].nunique() >= 181
 
 
 @pytest.mark.usefixtures("real_data")

@@ -7,7 +7,7 @@ from finsilico.pipeline.session import Session
 
 def test_a_report_that_is_older_than_the_results_is_not_offered(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    session = Session(load_run({"experiment": "config/experiments/validation.yaml"}, ROOT), calm=True)
+    session = Session(load_run({"experiment": "config/experiments/validation.yaml"}, ROOT), lambda: False, calm=True)
     session.succeeded, folder = True, tmp_path / "results" / "validation"
     folder.mkdir(parents=True)
     for name in ("trials.parquet", "report.html"):

@@ -9,7 +9,6 @@ from statsmodels.stats.power import TTestIndPower
 
 from finsilico.errors import InputError
 from finsilico.report.figures.power import power_plots
-from finsilico.report.text.answer import summary
 from finsilico.virtual.pilot import Pilot
 from tests.virtual.pilots import (
     ALONE,
@@ -43,7 +42,7 @@ def test_the_headline_is_near_the_textbook_size_at_the_sds_upper_limit_and_above
     assert row.assured_sd / row.sd == pytest.approx(1.46, abs=0.08)
     assert f"takes {row.tanks_per_arm} tanks per arm" in row.answer
     assert list(planned.measures["measure"]) == ["speed", "thigmotaxis"]
-    assert [plot.name for plot in power_plots(planned)] == ["power", "detectable"]
+    assert [plot.name for plot in power_plots(planned.plan, "tanks", {"as stated": ""})] == ["power", "detectable"]
 
 
 def test_power_for_a_known_population_agrees_with_statsmodels(tmp_path):
@@ -121,8 +120,8 @@ def test_a_change_of_speed_is_the_same_change_of_distance_and_no_prediction(pilo
 
 
 def test_the_summary_leads_with_the_size_and_says_what_an_unreachable_effect_leaves(pilot, planned):
-    assert summary(planned).startswith(planned.sample_size["answer"][0])
-    text = summary(plan(pilot, "3% slower"))
+    assert planned.answer.startswith(planned.sample_size["answer"][0])
+    text = plan(pilot, "3% slower").answer
     assert "more than 100 tanks per arm" in text
     assert "The smallest change that 100 tanks per arm would find is -" in text
 

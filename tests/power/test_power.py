@@ -26,7 +26,7 @@ def pool(values, limit=np.inf):
 
 def normal(allocations=(1, 1), resamples=4000):
     arms = len(allocations)
-    return Resampler([pool(DEVIATES)] * arms, [1.0] * (arms - 1), allocations, "mean", 0.05, resamples, 1)
+    return Resampler([[pool(DEVIATES)]] * arms, [1.0] * (arms - 1), allocations, "mean", 0.05, resamples, 1)
 
 
 @pytest.mark.parametrize(("size", "ratio", "effect"), [(10, 1, 1.2), (17, 1, -1.0), (40, 1, 0.4), (15, 2, 0.8)])
@@ -39,7 +39,7 @@ def test_power_for_normal_values_agrees_with_statsmodels(size, ratio, effect):
 def test_each_resampled_experiment_is_judged_as_the_analysis_judges_it(test):
     control = pool(np.exp(DEVIATES), 3 if test == "survival" else np.inf)
     effects, levels = [0.5, 0.7], ["control", "low", "high"]
-    found = Resampler([control] * 3, [1.0, 1.0], [1, 1, 1], test, 0.05, 12, 1)(14, effects)
+    found = Resampler([[control]] * 3, [1.0, 1.0], [1, 1, 1], test, 0.05, 12, 1)(14, effects)
     pools = [control, *(with_difference(control, control, effect, test) for effect in effects)]
     drawn = [stream(1, "resampling", arm, 0).integers(2000, size=(14, 12)) for arm in range(3)]
     for experiment, decisions in enumerate(found):
@@ -97,10 +97,17 @@ def test_a_calibrated_effect_that_could_be_chance_is_assured_of_nothing():
 
 
 def analysis(effect, assured, allocations=(1, 1), kept=1.0, sizes=(20, 100)):
-    contrasts = [Contrast("drug", "", effect, assured, effect, 10, 2, 3)] * (len(allocations) - 1)
+    contrasts = [Contrast("drug", "", effect, assured, effect, 10, 2, 3, 6)] * (len(allocations) - 1)
     settings = PowerSettings(measure="speed", sizes=sizes)
     return PowerAnalysis(
-        "speed", "cm/s", "mean", contrasts, normal(allocations), allocations, [5] * len(allocations), kept, settings
+        "speed",
+        "cm/s",
+        60,
+        contrasts,
+        normal(allocations),
+        dict.fromkeys("abcd"[: len(allocations)], 5),
+        kept,
+        settings,
     )
 
 

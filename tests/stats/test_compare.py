@@ -53,6 +53,16 @@ def test_the_vectorised_test_is_the_analysis_own(test):
         assert table.p.to_numpy() == pytest.approx(p, nan_ok=True)
 
 
+@pytest.mark.parametrize("test", ["mean", "rank"])
+def test_the_vectorised_test_within_blocks_is_the_analysis_own(test):
+    rng, sizes = np.random.default_rng(14), (11, 7, 9)
+    plates = [np.arange(n) % 3 for n in sizes]
+    arms = [rng.exponential(1 + at, (10, len(plate))) + plate for at, plate in enumerate(plates)]
+    for at, p in enumerate(dunnett_p(arms, test, blocks=3)):
+        design = tidy([arm[at] for arm in arms], plate=np.concatenate(plates).astype(str))
+        assert compare_levels(*design, test, ["plate"]).p.to_numpy() == pytest.approx(p)
+
+
 DRAWS = {
     "normal": lambda rng, size: rng.normal(size=size),
     "skewed": lambda rng, size: rng.lognormal(size=size),

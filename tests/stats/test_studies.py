@@ -17,6 +17,7 @@ def assay(folder, study, name):
     finished = subprocess.run([*command, "--config", f"study={study}"], capture_output=True, text=True)
     assert finished.returncode == 0, finished.stderr
     assert not (folder / "results" / name / "parameters.parquet").exists()
+    assert len(pd.read_parquet(folder / "results" / name / "measurements.parquet"))
     return pd.read_excel(folder / "results" / name / "assay.xlsx", None, engine="calamine")
 
 
@@ -39,6 +40,14 @@ def test_awkward_designs_give_their_known_answers(real_data, name, expected):
     found = api.compare(real_data / "awkward" / name / "study.yaml").comparisons.query("role == 'primary'")
     for column, values in expected.items():
         assert found[column].tolist() == pytest.approx(values, rel=0.2 if column in ("p", "difference") else 0)
+
+
+def test_the_medaka_pairs_are_counted_once_and_tested_by_their_runs(real_data):
+    found = api.compare(real_data / "medaka" / "study.yaml")
+    rows = found.comparisons.query("role == 'primary'")
+    assert {*rows["n"], *rows["n_control"]} == {60, 68, 76}
+    assert found.measurements["subject"].nunique() == 204
+    assert "The run is the unit of every test" in " ".join(found.design["note"])
 
 
 def test_the_planted_effect_of_the_worked_example_is_found(tmp_path):

@@ -1,18 +1,24 @@
 """Pilots of known fish, whose "fits" are the true parameters."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
-from finsilico.fitting.catalogue import Catalogue, FittedRecording, write_parameters
 
 from finsilico.config.experiment import Swept
 from finsilico.config.scenario import Scenario
 from finsilico.core.arenas import Box, Circle
 from finsilico.core.tracks import Scene
+from finsilico.fitting.stored import FittedRecording, FittedStudy
 from finsilico.measures.scores import by_tank, score
 from finsilico.models.estimates import Estimate, estimates_table
 from finsilico.models.parameters import PARAMETERS, school
 from finsilico.models.seeds import tank_keys
 from finsilico.models.simulate import Trial, simulate
+from finsilico.power.experiment import plan_scenarios
+from finsilico.report.text.answer import summary
+from finsilico.report.text.experiment import worded_notes
+from finsilico.report.text.sample_size import plan_tables
 from finsilico.tables import write_table
 from finsilico.virtual.engine import run_scenarios
 from finsilico.virtual.pilot import Pilot, Source
@@ -56,8 +62,8 @@ def write_pilot(folder, schools, scene=ALONE, duration=30.0, doses=None, origin=
         tables.append(estimates_table(name, "refined", [row for row in rows if row.estimate]))
     factors = [{"dose": str(dose)} for dose in doses] if doses else [{}] * len(names)
     entries = [FittedRecording(scene=scene, duration=duration, fps=5, factors=levels) for levels in factors]
-    catalogue = Catalogue(recordings=dict(zip(names, entries, strict=True)))
-    write_parameters(pd.concat(tables), catalogue, folder / "parameters.parquet")
+    study = FittedStudy(recordings=dict(zip(names, entries, strict=True)))
+    write_table(pd.concat(tables), folder / "parameters.parquet", study)
     return Source(Pilot(name="pilot", origin=origin), folder / "parameters.parquet", folder / "recorded.parquet")
 
 
@@ -65,10 +71,17 @@ def run(source, seed=1, threads=1, **settings):
     return run_scenarios({0: Swept(choices={}, scenario=Scenario(**settings))}, source, seed, threads)
 
 
+def as_shown(pilot, results, sizes):
+    """A sample size's tables and its answer, as users get them."""
+    tables = plan_tables(pilot, sizes, results.notes) | {"trials": results.trials, "notes": worded_notes(results.notes)}
+    return SimpleNamespace(**tables, plan=sizes, answer=summary(pilot, results, sizes))
+
+
 def plan(source, change="20% slower", measure="speed", **settings):
     """A two-arm sample size, small enough to be quick."""
     defaults = {"arms": {"control": {}, "drug": {"change": change}}, "measures": [measure], "tanks": 320}
-    return run(source, measure=measure, **defaults | {"resamples": 1000, "sizes": [10, 100]} | settings)
+    scenario = Scenario(measure=measure, **defaults | {"resamples": 1000, "sizes": [10, 100]} | settings)
+    return as_shown(source.pilot, *plan_scenarios({0: Swept(choices={}, scenario=scenario)}, source, 1))
 
 
 def recorded(source, measure="speed"):

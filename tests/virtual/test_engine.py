@@ -6,9 +6,10 @@ from finsilico.config.experiment import Swept
 from finsilico.config.scenario import Scenario
 from finsilico.errors import InputError
 from finsilico.measures.scores import by_tank, score
+from finsilico.report.text.experiment import worded_notes
 from finsilico.virtual.engine import attempt_scenarios, run_scenarios
 from finsilico.virtual.pilot import Pilot, Source
-from finsilico.virtual.results import read_blocks, write_block
+from finsilico.virtual.results import ExperimentResults
 from tests.virtual.pilots import FROM_THE_SIDE, SHOAL, fish, run, varied, write_pilot
 
 
@@ -26,8 +27,8 @@ def test_results_depend_on_the_seed_but_not_on_threads_or_blocks(pilot, tmp_path
     }
     whole = run_scenarios(scenarios, pilot, 1)
     for at, swept in scenarios.items():
-        write_block(run_scenarios({at: swept}, pilot, 1, threads=2), tmp_path / str(at))
-    pd.testing.assert_frame_equal(read_blocks([tmp_path / "0", tmp_path / "1"]).trials, whole.trials)
+        run_scenarios({at: swept}, pilot, 1, threads=2).write(tmp_path / str(at))
+    pd.testing.assert_frame_equal(ExperimentResults.read(tmp_path / "0", tmp_path / "1").trials, whole.trials)
     speeds = [one.trials.query("metric == 'speed'")["value"] for one in (whole, run_scenarios(scenarios, pilot, 2))]
     assert pd.concat(speeds).is_unique, "no two tanks, arms, scenarios or seeds share their fish"
 
@@ -44,7 +45,7 @@ def test_saved_tracks_are_those_of_the_measured_tanks(pilot):
 def test_each_kind_of_extrapolation_is_named(pilot):
     assert run(pilot).notes.empty
     arena = {"shape": "box", "size": [40, 20]}
-    notes = run(pilot, arena=arena, group_size=3, duration=90, condition={"dose": 20}).notes
+    notes = worded_notes(run(pilot, arena=arena, group_size=3, duration=90, condition={"dose": 20}).notes)
     assert list(notes["kind"]) == ["dose", "tank", "group size", "duration"]
     assert notes["extrapolation"].all()
 
@@ -95,7 +96,7 @@ def test_a_file_that_holds_no_parameters_is_refused(pilot, tmp_path):
 def test_an_unasked_experiment_that_cannot_run_gives_its_reason_and_no_number(pilot):
     results = attempt_scenarios({0: Swept(choices={}, scenario=Scenario(method="published"))}, pilot, 1)
     assert results.trials.empty
-    assert "no complete published fit" in results.refusal
+    assert results.refused and "no complete published fit" in worded_notes(results.notes)["note"].item()
 
 
 def test_groups_of_another_size_keep_their_treated_fish_and_stay_together(tmp_path):

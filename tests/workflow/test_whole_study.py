@@ -12,7 +12,7 @@ from finsilico import __version__
 from finsilico.pipeline.jobs import checksum
 from finsilico.tables import read_notes, read_table
 from tests.quality.studies import FPS, swimming, write_recording, write_study
-from tests.workflow.project import Project
+from tests.workflow.project import Project, edited
 
 pytestmark = pytest.mark.slow
 
@@ -23,6 +23,7 @@ CONTRACT = {
     "parameters.parquet": "recording fish method parameter estimate low high unit status",
     "twins/published/a.parquet": "replicate fish time x y",
     "twins/refined/a.parquet": "replicate fish time x y",
+    "measurements.parquet": "recording subject fish phase metric value",
     "metrics.parquet": "recording source replicate fish bin metric value",
 }
 
@@ -94,6 +95,25 @@ def test_a_figure_setting_redraws_and_refits_nothing(project):
     plan = project.plan(config=["figures={dpi: 60}"])
     assert "plot_parameters" in plan
     assert not {rule for rule in plan if rule.endswith(("_recording", "simulate_twins", "dose_sweep"))}
+
+
+@pytest.mark.parametrize(
+    ("file", "old"),
+    [
+        ("report/text/sample_size.py", "We will use"),
+        ("report/text/quality.py", "set aside"),
+        ("report/text/statistics.py", "cannot support"),
+        ("report/figures/style.py", "font.size"),
+        ("measures/catalog.py", "Distance swum"),
+        ("config/levels.py", "Write one of those"),
+    ],
+)
+def test_a_change_of_wording_or_of_a_figure_recomputes_nothing(project, file, old):
+    rules = "".join(path.read_text(encoding="utf-8") for path in project.checkout.glob("workflow/rules/*.smk"))
+    presenting = {rule.partition(":")[0] for rule in rules.split("rule ") if '"report/' in rule}
+    with edited(project.checkout / "workflow" / "finsilico" / file, old, f"{old} again"):
+        assert set(project.plan()) <= {*presenting, "all"}
+    assert "report_study" in presenting and "calibrate_recording" not in presenting
 
 
 def test_a_run_on_two_cores_that_is_killed_and_resumed_gives_the_same_tables(project):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from finsilico import __version__
-from finsilico.errors import InputError
+from finsilico.errors import STOPPED, InputError
 
 OVERVIEW = """From a tracker's files to statistics, virtual fish and a report:
 
@@ -119,6 +119,7 @@ def _parser() -> ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
     parser = _parser()
     arguments = parser.parse_args(argv)
     if "command" not in arguments:
@@ -127,7 +128,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return arguments.command(arguments)
     except (InputError, OSError) as error:
-        print(f"finsilico stopped: {error}", file=sys.stderr)
+        print(f"{STOPPED}{error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

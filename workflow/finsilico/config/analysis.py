@@ -12,6 +12,8 @@ Coordinates = Annotated[tuple[float, ...], Field(min_length=2, max_length=3)]
 
 
 class BoxZone(Settings):
+    """A rectangular zone of the tank."""
+
     shape: Literal["box"]
     origin: Coordinates
     """The zone's least x, y[, z], in arena cm."""
@@ -26,6 +28,8 @@ class BoxZone(Settings):
 
 
 class CircleZone(Settings):
+    """A round zone of the tank."""
+
     shape: Literal["circle"]
     center: tuple[float, float]
     """In arena cm."""
@@ -34,6 +38,8 @@ class CircleZone(Settings):
 
 
 class PolygonZone(Settings):
+    """A zone with any outline."""
+
     shape: Literal["polygon"]
     corners: tuple[tuple[float, float], ...] = Field(min_length=3)
     """In arena cm, in order around the zone."""
@@ -43,6 +49,8 @@ Zone = Annotated[BoxZone | CircleZone | PolygonZone, Field(discriminator="shape"
 
 
 class MeasureSettings(Settings):
+    """The keys of `analysis` that say how tracks are measured."""
+
     bin: Number = Field(60.0, ge=2)
     """Length of a time bin, in s."""
     zones: dict[Text, Zone] = Field(default_factory=dict)
@@ -69,6 +77,8 @@ class MeasureSettings(Settings):
 
 
 class ComparisonSettings(Settings):
+    """The keys of `analysis` that say what is compared, and how."""
+
     factors: Listed[Text] | None = None
     """The sheet's columns to compare, the main one first. `drug + dose` makes one factor of two columns. If absent,
     the columns that are plainly treatments."""
@@ -89,10 +99,14 @@ class ComparisonSettings(Settings):
 
 
 class AnalysisSettings(MeasureSettings, ComparisonSettings):
+    """A study's block `analysis`."""
+
     @property
     def measuring(self) -> MeasureSettings:
+        """Return the keys on which the measures depend."""
         return MeasureSettings(**{name: getattr(self, name) for name in MeasureSettings.model_fields})
 
     @property
     def comparing(self) -> ComparisonSettings:
+        """Return the keys on which the tests depend."""
         return ComparisonSettings(**{name: getattr(self, name) for name in ComparisonSettings.model_fields})

@@ -8,6 +8,8 @@ from finsilico.config.base import Listed, Number, Positive, Settings
 
 
 class CircleSettings(Settings):
+    """A round tank, or a cylinder."""
+
     shape: Literal["circle"]
     """A round tank."""
     diameter: Positive
@@ -19,6 +21,8 @@ class CircleSettings(Settings):
 
 
 class BoxSettings(Settings):
+    """A rectangular tank."""
+
     shape: Literal["box"]
     """A rectangular tank."""
     size: Listed[Positive] = Field(min_length=2, max_length=3)
@@ -28,6 +32,8 @@ class BoxSettings(Settings):
 
 
 class PolygonSettings(Settings):
+    """A tank with any outline."""
+
     shape: Literal["polygon"]
     """Any outline, such as the trapezoid of a novel tank."""
     corners: tuple[tuple[Number, Number], ...] = Field(min_length=3, max_length=360)

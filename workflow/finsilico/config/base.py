@@ -16,12 +16,13 @@ _SAFE_NAME = re.compile(r"\w([\w .,+=%#@&()-]*[\w+%)-])?")
 
 
 class Settings(BaseModel):
-    """A string under a field is its description, from which the reference pages are generated."""
+    """A block of keys. A string under a field is its description, from which the reference pages are generated."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
 
 
 def with_decimal_point(value: Any) -> Any:
+    """Turn an unambiguous decimal comma into a point."""
     if isinstance(value, bool):
         return str(value).lower()  # which would otherwise pass as 0 or 1
     return value.replace(",", ".") if isinstance(value, str) and _DECIMAL_COMMA.fullmatch(value) else value

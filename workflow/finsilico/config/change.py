@@ -63,6 +63,8 @@ def _parsed(text: str) -> dict[str, Any]:
 
 
 class Change(Settings):
+    """A change in the mean of one measure, by a factor or by an amount."""
+
     measure: Text | None = None
     """The measure that changes."""
     factor: Number = Field(1.0, gt=0)
@@ -87,9 +89,11 @@ class Change(Settings):
 
     @property
     def is_none(self) -> bool:
+        """Say whether nothing changes."""
         return self.factor == 1 and not self.by
 
     @property
     def label(self) -> str:
+        """Name the change, in the user's words if there are any."""
         amount = f"{self.by:+g}" if self.by else f"× {self.factor:g}"
         return self.words or ("no change" if self.is_none else f"{self.measure} {amount}")

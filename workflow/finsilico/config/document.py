@@ -23,6 +23,7 @@ class _Loader(yaml.SafeLoader):
     """YAML as people mean it: a key counts once, 010 is not eight, and `no` or a date stays the text that was typed."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        """Build a block of keys, and refuse one that is given twice."""
         lines: dict[str, int] = {}
         for key, _ in node.value:
             if str(key.value) in lines:
@@ -32,6 +33,7 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
     def construct_as_typed(self, node: yaml.ScalarNode) -> Any:
+        """Read true, false and plain whole numbers as such, and keep anything else as text."""
         if node.value.lower() in ("true", "false"):
             return self.construct_yaml_bool(node)
         return self.construct_yaml_int(node) if re.fullmatch(r"[+-]?(0|[1-9][\d:]*)", node.value) else node.value
@@ -42,6 +44,7 @@ for _tag in ("bool", "int", "timestamp"):
 
 
 def read_document(path: Path) -> dict[str, Any]:
+    """Read a YAML file of settings."""
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
     if path.stat().st_size > LARGEST_DOCUMENT:
@@ -66,14 +69,14 @@ def read_document(path: Path) -> dict[str, Any]:
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """The end of a sentence that names the nearest of the `known` words."""
+    """Return the end of a sentence that names the nearest of the `known` words."""
     spellings = {name.casefold(): name for name in known}
     nearest = difflib.get_close_matches(word.casefold(), spellings, n=1, cutoff=0)
     return f"; the nearest known one is `{spellings[nearest[0]]}`" if nearest else ""
 
 
 def paragraph(problems: Iterable[str]) -> str:
-    """Sentences about problems as one paragraph, numbered if there are several."""
+    """Join sentences about problems into one paragraph, numbered if there are several."""
     distinct = list(dict.fromkeys(problems))
     if len(distinct) == 1:
         return distinct[0]
@@ -91,6 +94,7 @@ class Problems(InputError):
 
 
 def problems_of(error: InputError) -> list[str]:
+    """List each problem that an error reports."""
     return error.problems if isinstance(error, Problems) else [str(error)]
 
 
@@ -102,7 +106,7 @@ def _blocks(annotation: Any) -> Iterator[type[BaseModel]]:
 
 
 def _locate(model: type[BaseModel], location: tuple[int | str, ...]) -> tuple[list[str], list[str]]:
-    """The keys that lead to a place, without Pydantic's names for a union's members, and the keys known there."""
+    """Return the keys that lead to a place, without the names of a union's members, and the keys known there."""
     keys: list[str] = []
     blocks = [model]
     for part in location:
@@ -146,7 +150,7 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
 
 
 def validated(model: type[M], document: Mapping[str, Any], where: Path | str) -> M:
-    """`document` as a `model`, or an error that gives every problem after the words `where`."""
+    """Check `document` against a `model`. The error gives every problem, each after the words `where`."""
     try:
         return model.model_validate(document)
     except ValidationError as failure:

@@ -41,6 +41,8 @@ class _ExperimentKeys(Settings):
 
 
 class ExperimentFile(Scenario, _ExperimentKeys):
+    """The keys of an experiment file, with one value each."""
+
     @model_validator(mode="after")
     def _one_purpose(self) -> Self:
         if self.paper and self.measure:
@@ -65,7 +67,7 @@ class Swept(Settings):
 
 
 class Experiment(_ExperimentKeys):
-    """`source` is the file that `population` names; it is None for the paper's table."""
+    """A loaded experiment. `source` is the file that `population` names, or None for the paper's table."""
 
     path: Path
     source: Path | None
@@ -73,15 +75,17 @@ class Experiment(_ExperimentKeys):
 
     @property
     def pilot(self) -> Path | None:
-        """The study file of the pilot, if the population is a study."""
+        """Return the pilot's study file, if the population is a study."""
         return self.source if self.source and self.source.suffix.lower() != ".parquet" else None
 
     @property
     def kind(self) -> str:
+        """Return `validation`, `tank-sweep`, `sample-size` or `plain`."""
         return self.paper or ("sample-size" if any(swept.scenario.measure for swept in self.scenarios) else "plain")
 
     @property
     def keeps_tracks(self) -> bool:
+        """Say whether any scenario saves its tracks."""
         return any(swept.scenario.keep_tracks for swept in self.scenarios)
 
 
@@ -94,7 +98,7 @@ def _shown(value: Any) -> str:
 
 
 def _expanded(value: Any, keys: tuple[str, ...]) -> Iterator[tuple[Any, Choices]]:
-    """Each combination of the lists within `value`."""
+    """Yield each combination of the lists within `value`, with the choices that make it."""
     if isinstance(value, dict):
         options = [
             itertools.islice(_expanded(item, (*keys, str(key))), MOST_SCENARIOS + 1) for key, item in value.items()
@@ -111,11 +115,12 @@ def _expanded(value: Any, keys: tuple[str, ...]) -> Iterator[tuple[Any, Choices]
 
 
 def example_populations() -> list[str]:
+    """List the names of the populations that come with finsilico."""
     return sorted(path.stem for path in POPULATIONS.glob("*.parquet"))
 
 
 def find_population(population: str, folder: Path) -> Path | None:
-    """The file that `population` names, as typed in a file in `folder`."""
+    """Find the file that `population` names, as typed in a file in `folder`. The paper's table has none."""
     typed = Path(PureWindowsPath(population).as_posix()).expanduser()
     if population.casefold() == PAPERS_TABLE:
         return None
@@ -134,7 +139,7 @@ def _merged(document: Any, overrides: Any) -> Any:
 
 
 def load_experiment(path: Path, overrides: Mapping[str, Any] | None = None) -> Experiment:
-    """`overrides` replace the file's keys; within a block such as `arena`, only those that they name."""
+    """Read an experiment file. `overrides` replace its keys; within a block, only those that they name."""
     document = _merged(read_document(path), overrides or {})
     heading = {key: document.pop(key) for key in _ExperimentKeys.model_fields if key in document}
     if isinstance(document.get("arms"), list):

@@ -8,6 +8,8 @@ from finsilico.config.base import AnyCase, Number, Settings
 
 
 class KinematicsSettings(Settings):
+    """A study's block `kinematics`."""
+
     smoothing: Number = Field(0.2, ge=0, le=1)
     """Scale of the Daubechies wavelet filter, in s. It halves a wobble whose period is twice this; 0 is no filter."""
     longest_gap: Number = Field(0.2, ge=0, le=0.2)
@@ -15,6 +17,8 @@ class KinematicsSettings(Settings):
 
 
 class CalibrationSettings(Settings):
+    """A study's block `calibration`."""
+
     starts: int = Field(3, ge=1, le=50)
     """Starting points of each search for the greatest likelihood."""
     wall_margin: Number = Field(2, ge=0)

@@ -12,6 +12,8 @@ NotNegative = Annotated[Number, Field(ge=0)]
 
 
 class CrossValidationSettings(Settings):
+    """A larval study's block `cross_validation`."""
+
     folds: int = Field(5, ge=2, le=100)
     """Parts into which the larvae are split. Fewer are used if a group has fewer larvae."""
     repeats: int = Field(3, ge=1, le=100)
@@ -21,6 +23,8 @@ class CrossValidationSettings(Settings):
 
 
 class LarvalSettings(Settings):
+    """The keys that a larval study, or one row of its sheet, can set."""
+
     classify: str | None = None
     """The factor to predict, such as strain or genotype. Without it, only the light-dark assay is analysed."""
     lights_on: Listed[NotNegative] = ()
@@ -44,7 +48,7 @@ class LarvalSettings(Settings):
 
     @property
     def schedule(self) -> "LarvalSettings":
-        """The switches and windows alone, for a job that reads no other key."""
+        """Return the switches and windows alone, for a job that reads no other key."""
         return LarvalSettings(lights_on=self.lights_on, lights_off=self.lights_off, windows=self.windows)
 
     @property

@@ -13,7 +13,7 @@ Axis = Annotated[Literal["x", "y", "z"], AnyCase]
 
 
 def _letters(name: Any) -> Any:
-    """idtracker.ai and EthoVision are the formats idtrackerai and ethovision."""
+    """Drop case and punctuation, so that idtracker.ai and EthoVision name the formats idtrackerai and ethovision."""
     return re.sub("[ ._-]", "", name.lower()) if isinstance(name, str) else name
 
 
@@ -27,6 +27,8 @@ def _web_address(url: str) -> str:
 
 
 class TrackingSettings(Settings):
+    """The keys that say how a tracker's file becomes positions in cm and seconds."""
+
     format: Format = "table"
     """`table`, or the tracker that wrote the files."""
     columns: Listed[Text] | None = None
@@ -66,6 +68,8 @@ class TrackingSettings(Settings):
 
 
 class RecordingFile(Settings):
+    """The columns of a sheet that name a recording and its file."""
+
     name: Name = Field(alias="recording")
     """The recording's name."""
     file: Path
@@ -77,6 +81,8 @@ class RecordingFile(Settings):
 
 
 class FootageSettings(TrackingSettings):
+    """All that reading one recording of swimming fish depends on."""
+
     treated: Listed[Text] = ()
     """The ids of the treated fish, separated by commas."""
 

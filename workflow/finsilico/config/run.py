@@ -11,6 +11,8 @@ from finsilico.core.fit import Method
 
 
 class Config(Settings):
+    """The configuration of one run."""
+
     study: Path | None = None
     """A study file to run instead of the default job."""
     experiment: Path | None = None
@@ -30,4 +32,5 @@ class Config(Settings):
 
     @property
     def is_default_job(self) -> bool:
+        """Say whether the run names neither a study nor an experiment."""
         return self.study is None and self.experiment is None

@@ -22,6 +22,8 @@ Length = Annotated[Positive, Field(ge=1, le=1000)]
 
 
 class TankSettings(Settings):
+    """An experiment's tank, in cm."""
+
     shape: Annotated[Literal["box", "circle", "polygon"], AnyCase]
     """A box needs `size`, or `width` and `aspect_ratio`; a circle `diameter`; a polygon `corners`."""
     size: Listed[Length] | None = Field(None, min_length=2, max_length=3)
@@ -50,6 +52,7 @@ class TankSettings(Settings):
 
     @property
     def arena(self) -> Arena:
+        """Build the tank in arena coordinates."""
         if self.diameter:
             return Circle(diameter=self.diameter, depth=self.depth)
         if self.corners:
@@ -60,6 +63,8 @@ class TankSettings(Settings):
 
 
 class HomeBase(Settings):
+    """A pull towards the place where each fish started."""
+
     pull: Number = Field(ge=0, le=20)
     """How hard a fish turns towards the place where it started, in rad/s."""
     fades_in: Positive | None = Field(None, ge=1)
@@ -67,6 +72,8 @@ class HomeBase(Settings):
 
 
 class Stimulus(Settings):
+    """A place that attracts or repels the fish."""
+
     place: Listed[Number] = Field(min_length=2, max_length=3)
     """x, y[, z] in arena cm. It may lie behind a wall."""
     pull: Number = Field(ge=-20, le=20)
@@ -78,6 +85,8 @@ class Stimulus(Settings):
 
 
 class Setup(Settings):
+    """The keys in which one arm can differ from the others."""
+
     condition: dict[Text, Text] | None = None
     """The pilot's recordings that the fish are drawn from, such as {dose: 25}; by default its control. A dose between
     two calibrated ones is interpolated."""
@@ -94,6 +103,8 @@ class Setup(Settings):
 
 
 class Arm(Setup):
+    """One arm of an experiment."""
+
     change: Change | None = None
     """The smallest effect of interest: `20% slower`, `freezes twice as long`, or `{measure: speed, factor: 0.8}`."""
     allocation: Positive = Field(1.0, ge=0.2, le=10)
@@ -109,6 +120,8 @@ def _as_arm(value: object) -> object:
 
 
 class PowerSettings(Settings):
+    """The keys of a sample size."""
+
     measure: Text | None = None
     """The primary measure. Naming one asks for a sample size."""
     subjects: Annotated[Literal["treated", "untreated"], AnyCase] = "treated"
@@ -131,6 +144,8 @@ class PowerSettings(Settings):
 
 
 class Scenario(PowerSettings, Setup):
+    """An experiment with one value for each key."""
+
     method: Annotated[Method, AnyCase] | None = None
     """Which fit the fish come from; `refined` where the population has one."""
     draw: Annotated[Literal["fish", "twins", "uniform", "gains"], AnyCase] = "fish"
@@ -183,8 +198,10 @@ class Scenario(PowerSettings, Setup):
         return self
 
     def measuring(self, pilot: MeasureSettings) -> MeasureSettings:
+        """Add the scenario's zones to the pilot's settings."""
         return pilot.model_copy(update={"zones": pilot.zones | self.zones})
 
     @property
     def tank_count(self) -> int:
+        """Return the virtual tanks in each arm."""
         return self.tanks or (1000 if self.measure else 10)

@@ -57,6 +57,8 @@ class _Swimming(TrackingSettings, _StudyKeys):
 
 
 class PlateSettings(LarvalSettings):
+    """The keys of a larval study, with the format of its files."""
+
     format: Annotated[Literal["table", "zebralab", "daniovision", "ethovision"], AnyCase] = "table"
     """`table`, or the instrument that wrote the files."""
 
@@ -79,17 +81,21 @@ class _Larval(PlateSettings, _StudyKeys):
 
 
 class SwimmingFile(_Swimming):
+    """The keys of a study file of swimming fish."""
+
     recordings: Path
     """The sheet (TSV, CSV or xlsx), with one row per recording."""
 
 
 class LarvalFile(_Larval):
+    """The keys of a study file of larvae."""
+
     recordings: Path
     """The sheet (TSV, CSV or xlsx), with one row per recording."""
 
 
 class _Loaded(Settings):
-    """`labels` gives each recording's level of each factor, as text; an empty cell is an empty text.
+    """What the sheet adds to a study. `labels` has each recording's cells as text, and an empty cell is empty.
 
     `setting_columns` are the sheet's other columns, which say how the recordings are read.
     """
@@ -106,6 +112,8 @@ class _Loaded(Settings):
 
 
 class SwimmingStudy(_Swimming, _Loaded):
+    """A study of swimming fish, with every row of its sheet filled in."""
+
     recordings: dict[str, Recording]
 
     @property
@@ -115,7 +123,7 @@ class SwimmingStudy(_Swimming, _Loaded):
 
     @property
     def refined(self) -> list[str]:
-        """The recordings that get a refined fit."""
+        """List the recordings that get a refined fit."""
         chosen = self.recordings if self.twins.refine is None else self.twins.refine
         return [name for name in self.recordings if name in chosen and self.method == "refined"]
 

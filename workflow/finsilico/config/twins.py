@@ -6,6 +6,8 @@ from finsilico.config.base import Listed, Number, Settings, Text
 
 
 class TwinSettings(Settings):
+    """A study's block `twins`."""
+
     count: int = Field(10, ge=1, le=1000)
     """Simulated copies of each recording."""
     refine: Listed[Text] | None = None

@@ -35,31 +35,33 @@ class Activity:
 
     @property
     def bins(self) -> int:
+        """Return the number of time bins."""
         return self.values.shape[1]
 
     @property
     def time(self) -> np.ndarray:
+        """Return the start of each bin, in s."""
         return self.start + self.bin_length * np.arange(self.bins)
 
     def bin_at(self, seconds: float) -> int:
-        """The first bin that lies mostly after this moment."""
+        """Return the first bin that lies mostly after this moment."""
         return int(np.floor((seconds - self.start) / self.bin_length + 0.5))
 
     def between(self, first: int, stop: int) -> np.ndarray:
-        """The bins from `first` up to `stop`, NaN where they lie outside the recording."""
+        """Return the bins from `first` up to `stop`, NaN where they lie outside the recording."""
         wanted = np.arange(first, stop)
         inside = (wanted >= 0) & (wanted < self.bins)
         return np.where(inside, self.values[:, np.clip(wanted, 0, self.bins - 1)], np.nan)
 
 
 def mean_present(values: np.ndarray, axis: int) -> np.ndarray:
-    """The mean of what is not missing; NaN, without a warning, where everything is."""
+    """Average what is not missing. Where everything is, the mean is NaN, without a warning."""
     with np.errstate(invalid="ignore"):
         return np.nansum(values, axis=axis) / np.isfinite(values).sum(axis=axis)
 
 
 def on_grid(times: np.ndarray, wells: int, path: Path) -> tuple[np.ndarray, float, float]:
-    """The bin of each start time, the first bin's start and the bin length. Clocks jitter, so bins are rounded to."""
+    """Return the nearest bin of each start time, since clocks jitter, with the first start and the bin length."""
     distinct = np.unique(times)
     if len(distinct) < 2:
         raise UnusableRecording(f"{path}: there is only one time bin. Export the activity in bins of a minute or less.")
@@ -85,7 +87,7 @@ def on_grid(times: np.ndarray, wells: int, path: Path) -> tuple[np.ndarray, floa
 
 
 def write_activity(activity: Activity | None, path: Path) -> None:
-    """One row per well and bin. A recording that was set aside has none."""
+    """Write a row for each well and bin. None, for a recording set aside, gives an empty table."""
     if activity is None:
         write_table(_WellBins.of(), path)
         return
@@ -96,6 +98,7 @@ def write_activity(activity: Activity | None, path: Path) -> None:
 
 
 def read_activity(path: Path) -> Activity | None:
+    """Read what `write_activity` wrote."""
     table = read_table(path)
     if table.empty:
         return None

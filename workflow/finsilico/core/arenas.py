@@ -17,11 +17,11 @@ class _Shape(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     def outline(self) -> Points:
-        """The corners of the wall in the x-y plane, anticlockwise, as [corner, axis]."""
+        """Return the corners of the wall in the x-y plane, anticlockwise, as [corner, axis]."""
         raise NotImplementedError
 
     def wall_distance(self, points: Points) -> Points:
-        """Distance to the outline in the x-y plane, negative outside it. The last axis of `points` is x, y[, z]."""
+        """Return the distance of `points` [..., axis] to the outline in the x-y plane, negative outside it."""
         corners = self.outline()
         x, y = points[..., 0], points[..., 1]
         nearest, inside = np.full(x.shape, np.inf), np.zeros(x.shape, dtype=bool)
@@ -40,10 +40,12 @@ class Circle(_Shape):
     depth: PositiveFloat | None = None
 
     def outline(self) -> Points:
+        """Return the wall as a polygon of 360 corners."""
         angles = np.linspace(0, 2 * np.pi, 360, endpoint=False)
         return self.diameter / 2 * np.column_stack([np.cos(angles), np.sin(angles)])
 
     def wall_distance(self, points: Points) -> Points:
+        """Return the exact distance to the circle, negative outside it."""
         return self.diameter / 2 - np.hypot(points[..., 0], points[..., 1])
 
 
@@ -55,12 +57,15 @@ class Box(_Shape):
 
     @property
     def depth(self) -> float | None:
+        """Return the depth of the water, or None in 2D."""
         return self.size[2] if len(self.size) == 3 else None
 
     def outline(self) -> Points:
+        """Return the four corners, anticlockwise."""
         return np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * np.array(self.size[:2])
 
     def wall_distance(self, points: Points) -> Points:
+        """Return the distance to the nearest side, negative outside."""
         x, y = points[..., 0], points[..., 1]
         return np.minimum(np.minimum(x, self.size[0] - x), np.minimum(y, self.size[1] - y))
 
@@ -73,6 +78,7 @@ class Polygon(_Shape):
     depth: PositiveFloat | None = None
 
     def outline(self) -> Points:
+        """Return the distinct corners, anticlockwise."""
         corners = np.array(self.corners)
         corners = corners[(corners != np.roll(corners, 1, axis=0)).any(axis=1)]
         return corners if _signed_area(corners) > 0 else corners[::-1]
@@ -87,13 +93,13 @@ def _signed_area(corners: Points) -> float:
 
 
 def bounds(arena: Arena) -> tuple[Points, Points]:
-    """The least and the greatest coordinate on each axis."""
+    """Return the least and the greatest coordinate on each axis."""
     low, high = arena.outline().min(axis=0), arena.outline().max(axis=0)
     return (low, high) if arena.depth is None else (np.append(low, 0.0), np.append(high, arena.depth))
 
 
 def boundary_distance(arena: Arena, points: Points) -> Points:
-    """Distance to the nearest wall, floor or surface; negative outside."""
+    """Return the distance to the nearest wall, floor or surface, negative outside."""
     distance = arena.wall_distance(points)
     if arena.depth is None:
         return distance
@@ -101,7 +107,7 @@ def boundary_distance(arena: Arena, points: Points) -> Points:
 
 
 def surface_area(arena: Arena) -> float:
-    """The area of all the water's faces, its free surface included, in cm²."""
+    """Return the area of all the water's faces, its free surface included, in cm²."""
     corners = arena.outline()
     perimeter = np.linalg.norm(corners - np.roll(corners, 1, axis=0), axis=1).sum()
     return 2 * _signed_area(corners) + float(perimeter) * (arena.depth or 0.0)

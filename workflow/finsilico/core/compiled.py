@@ -27,7 +27,7 @@ _preparing = threading.Lock()
 
 
 def _platform() -> str:
-    """Names what machine code depends on, so that unlike nodes never write to one folder, even without locks."""
+    """Hash what machine code depends on, so that unlike nodes never write to one folder, even without locks."""
     traits = cpu_target.target_context.codegen().magic_tuple(), numba.__version__, sys.version
     return hashlib.sha256(repr(traits).encode()).hexdigest()[:8]
 
@@ -52,7 +52,7 @@ def _dispatcher(function: Callable[..., Any], code: str) -> Any:
 
 
 def compiled(function: Callable[P, R]) -> Callable[P, R]:
-    """Decorates a function that Python calls. Functions that only compiled code calls take `register_jitable`.
+    """Compile a function that Python calls. Functions that only compiled code calls take `register_jitable`.
 
     numba's own cache notices edits to the function's file alone, so the cache's folder is named by the fingerprint of
     everything that the file imports. Jobs that start together wait for the first to compile.

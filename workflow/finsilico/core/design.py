@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict
 from finsilico.tables import writing
 
 Labels = dict[str, dict[str, str]]  # trial -> column of the sheet or plate map -> cell
-Names = TypeVar("Names", str, pd.Series)
+NameOrNames = TypeVar("NameOrNames", str, pd.Series)
 
 FEWEST = 3  # units in a group, below which its spread is too poorly known for a test
 
@@ -33,7 +33,7 @@ class Role(StrEnum):
     UNUSED = auto()
 
 
-def trial_name(recording: Names, well: Names | None = None) -> Names:
+def trial_name(recording: NameOrNames, well: NameOrNames | None = None) -> NameOrNames:
     """Name one trial: a tank's recording, or one well of a plate's. No recording's own name has a slash."""
     return recording if well is None else recording + "/" + well
 

@@ -20,7 +20,7 @@ class _Source(NamedTuple):
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:
-    """Several times as fast as `ast.walk`, since it enters no expression."""
+    """Yield every statement. This is several times as fast as `ast.walk`, since it enters no expression."""
     yield node
     for block in ("body", "orelse", "handlers", "finalbody", "cases"):
         for child in getattr(node, block, ()):

@@ -22,12 +22,12 @@ class _Values(Table):
     censored: bool
 
 
-class _Fish(Table):
+class _OfFish(Table):
     replicate: np.int32
     fish: str | None
 
 
-class _Tank(Table):
+class _OfTank(Table):
     replicate: np.int32
     subjects: str
 
@@ -37,11 +37,11 @@ class _Origin(Table):
     source: str
 
 
-class FishValues(_Values, _Fish):
+class FishValues(_Values, _OfFish):
     """A row for each tank (`replicate`), fish, bin and measure. `fish` is null for a measure of the group."""
 
 
-class TankValues(_Values, _Tank):
+class TankValues(_Values, _OfTank):
     """A row for each tank, bin and measure. `subjects` is `all`, or `treated` and `untreated` where both share it."""
 
 

@@ -29,11 +29,12 @@ class Scene(BaseModel):
 
     @property
     def dimensions(self) -> int:
+        """Return 2 or 3."""
         return 2 if self.arena.depth is None else 3
 
     @property
     def height_axis(self) -> int | None:
-        """The axis that points up, or None when the tank is seen from above."""
+        """Return the axis that points up, or None when the tank is seen from above."""
         return 2 if self.dimensions == 3 else 1 if self.view == "side" else None
 
     @property
@@ -67,18 +68,21 @@ class Tracks:
 
     @property
     def frames(self) -> int:
+        """Return the number of frames."""
         return self.positions.shape[2]
 
     @property
     def duration(self) -> float:
+        """Return the length in s."""
         return self.frames / self.fps
 
     @property
     def times(self) -> Points:
+        """Return the time of each frame, in s."""
         return self.start + np.arange(self.frames) / self.fps
 
     def bridged(self, longest: float = LONGEST_BRIDGE) -> "Tracks":
-        """With every gap of up to `longest` seconds filled by a straight line. Longer gaps stay lost."""
+        """Fill every gap of up to `longest` seconds with a straight line. Longer gaps stay lost."""
         lost = np.isnan(self.positions.sum(axis=-1))
         if not lost.any():
             return self
@@ -93,7 +97,7 @@ class Tracks:
         return replace(self, positions=positions)
 
     def sampled(self, step: float = SAMPLE_STEP) -> "Tracks":
-        """At one frame every `step` seconds, between neighbouring frames by a straight line."""
+        """Resample to one frame every `step` seconds, by a straight line between neighbouring frames."""
         if abs(step * self.fps - 1) < 1e-9:
             return self
         at = np.round(np.arange(int((self.frames - 1) / (step * self.fps) + 1e-6) + 1) * step * self.fps, 6)

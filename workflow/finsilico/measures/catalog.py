@@ -134,9 +134,8 @@ def catalog(settings: MeasureSettings | None = None) -> dict[str, Measure]:
 def measure_named(name: str) -> Measure:
     """Return any measure of tracks or activity, also that of a zone whose settings are not at hand."""
     zone = name.rpartition("_")[0]
-    return ({measure.name: measure for measure in _zone(zone, meaning=f"the zone {zone}")} | light_dark() | catalog())[
-        name
-    ]
+    of_zone = {measure.name: measure for measure in _zone(zone, meaning=f"the zone {zone}")}
+    return (of_zone | light_dark() | catalog())[name]
 
 
 def label_of(name: str) -> str:

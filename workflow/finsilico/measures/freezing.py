@@ -12,13 +12,13 @@ FREEZING_STEPS = round(FREEZING_TIME / SAMPLE_STEP)
 
 
 def freezing_radius(body_length: float) -> float:
-    """In cm. The rule was made for adults of 3 cm, so it shrinks with smaller fish."""
+    """Return the rule's radius in cm. It was made for adults of 3 cm, so it shrinks with smaller fish."""
     return 2.0 * min(1.0, body_length / 3.0)
 
 
 @register_jitable(forceinline=True)
 def separation(path: Points, first: int, second: int) -> float:
-    """The distance between two samples of a path given as [sample, axis]; NaN if either is lost."""
+    """Return the distance between two samples of a path [sample, axis]; NaN if either is lost."""
     squared = (path[first, 0] - path[second, 0]) ** 2 + (path[first, 1] - path[second, 1]) ** 2
     if path.shape[1] == 3:
         squared += (path[first, 2] - path[second, 2]) ** 2
@@ -27,7 +27,7 @@ def separation(path: Points, first: int, second: int) -> float:
 
 @register_jitable(forceinline=True)
 def stays(path: Points, first: int, radius: float) -> float:
-    """1 if the fish is frozen for the 2 s from sample `first`, 0 if it swims, NaN if lost samples leave it open."""
+    """Return 1 if the fish is frozen for the 2 s from sample `first`, 0 if it swims, NaN if lost samples hide it."""
     verdict = 1.0
     for sample in range(min(first + FREEZING_STEPS, len(path) - 1), first, -1):
         away = separation(path, first, sample)
@@ -48,7 +48,7 @@ def _windows(positions: Points, radius: float) -> Points:
 
 
 def frozen_windows(tracks: Tracks) -> Points:
-    """The rule in consecutive 2 s windows (Tuqan and Porfiri 2021), as [tank, fish, window].
+    """Apply the rule in consecutive 2 s windows (Tuqan and Porfiri 2021), as [tank, fish, window].
 
     1 is frozen, 0 swimming and NaN unknown. Window n starts 2n seconds after the first frame.
     """

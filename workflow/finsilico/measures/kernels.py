@@ -36,7 +36,7 @@ def _mark_freezing(path: Points, radius: float, frozen: Points) -> None:
 
 @register_jitable
 def _measure_steps(path: Points, frozen: Points, jitter: float, steps: Points) -> None:
-    """A frozen fish covers distance only once it has drifted further than the jitter."""
+    """Fill in the length of each step. A frozen fish moves only once it has drifted further than the jitter."""
     anchor = 0
     for at in range(len(path) - 1):
         steps[at] = separation(path, anchor, at + 1)
@@ -48,7 +48,7 @@ def _measure_steps(path: Points, frozen: Points, jitter: float, steps: Points) -
 
 @compiled
 def follow(positions: Points, radius: float, jitter: float) -> tuple[Points, Points]:
-    """The length of the step after each sample, and whether that step is frozen."""
+    """Return the length of the step after each sample, and whether that step is frozen."""
     steps = np.full(positions.shape[:3], np.nan, dtype=np.float32)
     frozen = np.full(positions.shape[:3], np.nan, dtype=np.float32)
     for tank, fish in np.ndindex(positions.shape[:2]):
@@ -60,7 +60,7 @@ def follow(positions: Points, radius: float, jitter: float) -> tuple[Points, Poi
 
 @compiled
 def visits(depth: Points, margin: float) -> tuple[Points, Points]:
-    """Whether each sample lies in a visit to a zone, and whether it starts one. `depth` is negative outside the zone.
+    """Mark the samples that lie in a visit to a zone, and those that start one. `depth` is negative outside it.
 
     A crossing of the border counts, from the moment of crossing, once the fish has gone `margin` past it.
     """
@@ -88,7 +88,7 @@ def visits(depth: Points, margin: float) -> tuple[Points, Points]:
 
 @register_jitable
 def _hull_area(x: Points, y: Points, count: int) -> float:
-    """Gift wrapping, with the shoelace formula summed on the way."""
+    """Return the area of the convex hull, by gift wrapping with the shoelace formula summed on the way."""
     first = 0
     for other in range(count):
         if x[other] < x[first] or (x[other] == x[first] and y[other] < y[first]):
@@ -110,7 +110,7 @@ def _hull_area(x: Points, y: Points, count: int) -> float:
 
 @compiled
 def hull_areas(positions: Points) -> Points:
-    """The area in the x-y plane of the convex hull of the fish in view, as [tank, sample]; NaN for fewer than three."""
+    """Return the x-y area of the convex hull of the fish in view, as [tank, sample]; NaN for fewer than three."""
     tanks, fish, samples, _ = positions.shape
     areas, x, y = np.full((tanks, samples), np.nan, dtype=np.float32), np.empty(fish), np.empty(fish)
     for tank, at in np.ndindex(tanks, samples):

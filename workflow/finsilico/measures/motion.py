@@ -19,12 +19,16 @@ from finsilico.quality.glitches import without_glitches
 
 @dataclass(frozen=True)
 class ZoneUse:
+    """Whether each sample is `inside` a zone, is part of a visit to it, or starts a visit."""
+
     inside: Points
     visiting: Points
     entering: Points
 
 
 class Motion:
+    """Tracks at one sample every `step` seconds, with the length of each step and whether it is frozen."""
+
     step = SAMPLE_STEP
 
     def __init__(self, tracks: Tracks, settings: MeasureSettings) -> None:
@@ -42,33 +46,36 @@ class Motion:
 
     @cached_property
     def coordinates(self) -> Points:
-        """The positions as [axis, tank, fish, sample], in which sums over the axes are quick."""
+        """Return the positions as [axis, tank, fish, sample], in which sums over the axes are quick."""
         return np.ascontiguousarray(np.moveaxis(self.positions, -1, 0))
 
     @cached_property
     def lost(self) -> np.ndarray:
+        """Mark the samples in which a fish is out of view."""
         return np.isnan(self.positions[..., 0])
 
     @cached_property
     def headings(self) -> Points:
-        """Unit vectors as [axis, tank, fish, sample]. A fish that is frozen, lost or unmoved has the zero vector."""
+        """Return unit vectors as [axis, tank, fish, sample]; zero for a fish that is frozen, lost or unmoved."""
         moves = np.diff(self.coordinates, append=np.float32(np.nan))
         lengths = np.sqrt((moves**2).sum(axis=0))
         return np.divide(moves, lengths, out=np.zeros_like(moves), where=(self.frozen == 0) & (lengths > 0))
 
     @cached_property
     def whole_group(self) -> np.ndarray:
-        """As [tank, sample]: whether every fish is in view, leaving aside those that never are."""
+        """Mark, as [tank, sample], where every fish is in view, leaving aside those that never are."""
         return (~self.lost | self.lost.all(axis=-1, keepdims=True)).all(axis=1)
 
     def distances(self, fish: int, others: np.ndarray) -> Points:
-        """From one fish to each of the `others`, which are given by a mask or by their indices."""
+        """Return the distances from one fish to the `others`, which are given by a mask or by their indices."""
         return np.sqrt(sum((axis[:, others] - axis[:, [fish]]) ** 2 for axis in self.coordinates))
 
     def hull_areas(self) -> Points:
+        """Return the area of the group's convex hull, as [tank, sample]."""
         return hull_areas(self.positions)
 
     def zone(self, name: str) -> ZoneUse:
+        """Return each fish's use of the zone with this name."""
         if name not in self._zones:
             depth, margin = zone_depth(name, self.positions, self.scene, self.settings)
             depth = np.ascontiguousarray(depth, dtype=np.float32)

@@ -15,7 +15,7 @@ UNKNOWN = np.float32(np.nan)
 
 
 def freezing_onsets(motion: Motion) -> Points:
-    """A bout that lost frames interrupt is one bout."""
+    """Mark the start of each bout of freezing. A bout that lost frames interrupt is one bout."""
     known = ~np.isnan(motion.frozen)
     latest = np.maximum.accumulate(np.where(known, np.arange(known.shape[-1], dtype=np.int32), 0), axis=-1)
     frozen = np.take_along_axis(motion.frozen, latest, axis=-1) == 1
@@ -23,6 +23,7 @@ def freezing_onsets(motion: Motion) -> Points:
 
 
 def erratic_turns(motion: Motion) -> Points:
+    """Mark each sharp turn between two fast steps."""
     fast = motion.steps >= motion.settings.erratic_speed * motion.scene.body_length * motion.step
     fast &= motion.frozen == 0
     cosine = (motion.headings[..., :-1] * motion.headings[..., 1:]).sum(axis=0)
@@ -32,13 +33,13 @@ def erratic_turns(motion: Motion) -> Points:
 
 
 def _mean_heading(motion: Motion, fish: np.ndarray) -> Points:
-    """As [axis, tank, sample], over those of the `fish` that are in view."""
+    """Average the headings of those of the `fish` that are in view, as [axis, tank, sample]."""
     seen = (~np.isnan(motion.steps[:, fish])).sum(axis=1, dtype=np.float32)
     return motion.headings[:, :, fish].sum(axis=2) / np.where(seen > 0, seen, UNKNOWN)
 
 
 def polarization(motion: Motion) -> Points:
-    """Tuqan and Porfiri 2021, eq 20."""
+    """Return the length of the mean heading (Tuqan and Porfiri 2021, eq 20)."""
     untreated = ~motion.scene.is_treated
     fish = untreated if untreated.sum() > 1 else np.ones_like(untreated)
     swimming = (motion.frozen[:, fish] == 0).sum(axis=1)
@@ -46,13 +47,13 @@ def polarization(motion: Motion) -> Points:
 
 
 def relative_polarization(motion: Motion) -> Points:
-    """Tuqan and Porfiri 2021, eq 21, averaged over the treated fish."""
+    """Return the alignment of treated with untreated fish (Tuqan and Porfiri 2021, eq 21)."""
     treated = motion.scene.is_treated
     return (_mean_heading(motion, treated) * _mean_heading(motion, ~treated)).sum(axis=0)
 
 
 def _mean_of(blocks: Iterable[Points]) -> Points:
-    """The mean over the known values of several [tank, fish, sample] blocks, as [tank, sample]."""
+    """Average the known values of several [tank, fish, sample] blocks, as [tank, sample]."""
     total, count = np.float32(0), np.float32(0)
     for block in blocks:
         total, count = total + np.nansum(block, axis=1), count + (~np.isnan(block)).sum(axis=1, dtype=np.float32)
@@ -64,23 +65,28 @@ def _distance_among(motion: Motion, fish: np.ndarray) -> Points:
 
 
 def mean_distance(motion: Motion) -> Points:
+    """Return the mean distance between two fish."""
     return _distance_among(motion, np.arange(len(motion.scene.fish)))
 
 
 def untreated_distance(motion: Motion) -> Points:
+    """Return the mean distance between two untreated fish."""
     return _distance_among(motion, np.flatnonzero(~motion.scene.is_treated))
 
 
 def treated_distance(motion: Motion) -> Points:
+    """Return the mean distance from a treated to an untreated fish."""
     treated = motion.scene.is_treated
     return _mean_of(motion.distances(int(one), ~treated) for one in np.flatnonzero(treated))
 
 
 def nearest_neighbour(motion: Motion) -> Points:
+    """Return the mean distance to the nearest fish, where the whole group is in view."""
     fish = np.arange(len(motion.scene.fish))
     nearest = (np.fmin.reduce(motion.distances(int(one), fish != one), axis=1, keepdims=True) for one in fish)
     return np.where(motion.whole_group, _mean_of(nearest), UNKNOWN)
 
 
 def shoal_area(motion: Motion) -> Points:
+    """Return the area of the convex hull, where the whole group is in view."""
     return np.where(motion.whole_group, motion.hull_areas(), UNKNOWN)

@@ -9,7 +9,7 @@ from finsilico.errors import InputError
 
 
 def zone_shape(zone: Zone) -> tuple[Arena, Points]:
-    """A zone as a shape, and where that shape's origin lies in the tank."""
+    """Return a zone as a shape, and where that shape's origin lies in the tank."""
     if isinstance(zone, BoxZone):
         return Box(size=zone.size), np.array(zone.origin)
     if isinstance(zone, CircleZone):
@@ -18,7 +18,7 @@ def zone_shape(zone: Zone) -> tuple[Arena, Points]:
 
 
 def _off_the_walls(points: Points, arena: Arena, clearance: float) -> Points:
-    """The points, those that are nearer to a wall than `clearance` (or past it) moved in to that distance."""
+    """Move the points that are nearer to a wall than `clearance`, or past it, in to that distance."""
     points = points.copy()
     nudges = 1e-3 * np.eye(points.shape[-1])
     for _ in range(points.shape[-1]):  # a corner takes one move for each wall
@@ -45,7 +45,7 @@ def _named_zone(name: str, zone: Zone, points: Points, arena: Arena, margin: flo
 
 
 def zone_depth(name: str, points: Points, scene: Scene, settings: MeasureSettings) -> tuple[Points, float]:
-    """The depth of each point in a zone, and the margin by which a fish must pass the zone's border."""
+    """Return the depth of each point in a zone, and the margin by which a fish must pass the zone's border."""
     margin = settings.border * scene.body_length
     if name in settings.zones:
         return _named_zone(name, settings.zones[name], points, scene.arena, margin)

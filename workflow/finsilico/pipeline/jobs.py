@@ -17,12 +17,13 @@ from finsilico.tables import Provenance, current_provenance
 
 
 def checksum(path: Path) -> str:
+    """Return a file's SHA-256."""
     with path.open("rb") as file:
         return "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def checksums(inputs: Iterable[str]) -> dict[str, str]:
-    """Of these files, and of those in these folders. Tables get shared, so no name says where a user's data lie."""
+    """Hash these files, and those in these folders. Tables get shared, so no name says where a user's data lie."""
     files = [file for path in map(Path, inputs) for file in (path, *sorted(path.rglob("*"))) if file.is_file()]
     top = os.path.commonpath([file.parent for file in files if file.is_absolute()] or [Path("/")])
     return {str(file.relative_to(top) if file.is_absolute() else file): checksum(file) for file in files}

@@ -33,7 +33,7 @@ class Launcher:
     seed: int
 
     def __call__(self, script: str, *, threaded: bool = False, **settings: Any) -> dict[str, Any]:
-        """The `params` of a rule that runs `script`.
+        """Return the `params` of a rule that runs `script`.
 
         The script's `main` receives the rule's named inputs and outputs, the `settings` (values, or functions of the
         wildcards) and, if `threaded`, the rule's `threads`. Snakemake reruns a job when `code` or `settings` changes;

@@ -14,12 +14,13 @@ OWN_RESOURCES = ("--profile", "--executor", "-e", "--jobs", "-j")  # with these,
 
 
 def is_experiment(path: Path) -> bool:
+    """Tell an experiment file from a study file by its keys."""
     keys = set(read_document(path))
     return bool(keys & {"population", "arms"}) and "recordings" not in keys
 
 
 def snakemake_arguments(path: Path, extra: Sequence[str]) -> list[str]:
-    """Snakemake keeps only the last `--config`, so the file joins the user's own if there is one."""
+    """Build Snakemake's command line. It keeps only the last `--config`, so the file joins the user's own."""
     # Snakemake strips a value's outer quotes and reads the rest as YAML; the spaces keep the quotes on.
     quoted = json.dumps(str(path.absolute()), ensure_ascii=False)
     setting = f"{'experiment' if is_experiment(path) else 'study'}= {quoted} "
@@ -32,5 +33,5 @@ def snakemake_arguments(path: Path, extra: Sequence[str]) -> list[str]:
 
 
 def run(path: Path, extra: Sequence[str]) -> NoReturn:
-    """Snakemake takes over this process, and with it Ctrl-C and the exit status."""
+    """Hand this process over to Snakemake, and with it Ctrl-C and the exit status."""
     os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *snakemake_arguments(path, extra)])

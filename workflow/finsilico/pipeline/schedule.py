@@ -39,6 +39,7 @@ class Scheduled:
 
     @property
     def pilot(self) -> Pilot:
+        """Describe where the fish come from."""
         study, source = self.study, self.experiment.source
         if study is None:
             kind: Origin = "table" if source is None else "example" if source.parent == POPULATIONS else "kept"
@@ -50,7 +51,7 @@ class Scheduled:
 
     @property
     def files(self) -> dict[str, str]:
-        """What its jobs read."""
+        """Return the files that the experiment's jobs read."""
         if self.study is None:
             return {"parameters": str(self.experiment.source)} if self.experiment.source else {}
         folder = f"results/{self.study.name}"
@@ -64,6 +65,7 @@ class Scheduled:
 
     @property
     def recorded_tracks(self) -> list[str]:
+        """Return the files of the pilot's tracks, if it has any."""
         study = self.study
         return [f"results/{study.name}/tracks/{name}.parquet" for name in study.recordings] if study else []
 
@@ -74,6 +76,7 @@ class Scheduled:
 
     @property
     def blocks(self) -> range:
+        """Number the jobs that share the scenarios."""
         scenarios = self.experiment.scenarios
         jobs = self.experiment.jobs or ceil(sum(_tanks(swept.scenario) for swept in scenarios) / TANKS_PER_JOB)
         return range(min(jobs, len(scenarios)))
@@ -92,15 +95,17 @@ class Scheduled:
         return swept.model_copy(update={"scenario": scenario.model_copy(update=unset)})
 
     def _typed(self, places: range) -> dict[int, dict[str, Any]]:
-        """Scenarios by their place in the sweep, for a job. Keys that were not typed stay absent."""
+        """Return scenarios for a job, by their place in the sweep. Keys that were not typed stay absent."""
         scenarios = self.experiment.scenarios
         return {at: self._as_analysed(scenarios[at]).model_dump(mode="json", exclude_unset=True) for at in places}
 
     @property
     def scenarios(self) -> dict[int, dict[str, Any]]:
+        """Return all the scenarios, for one job."""
         return self._typed(range(len(self.experiment.scenarios)))
 
     def block(self, index: str) -> dict[int, dict[str, Any]]:
+        """Return the scenarios of one of the `blocks`."""
         edges = (len(self.experiment.scenarios) * edge // len(self.blocks) for edge in (int(index), int(index) + 1))
         return self._typed(range(*edges))
 
@@ -156,6 +161,7 @@ def _problems(scheduled: Scheduled) -> Iterator[str]:
 
 
 def checked(experiment: Experiment, study: Study | None) -> Scheduled:
+    """Schedule an experiment, or raise every problem that shows before its pilot is read."""
     scheduled = Scheduled(experiment, study)
     if problems := list(_problems(scheduled)):
         raise Problems(problems)
@@ -163,14 +169,14 @@ def checked(experiment: Experiment, study: Study | None) -> Scheduled:
 
 
 def _on_study(file: str, study: SwimmingStudy, overrides: dict[str, Any]) -> Scheduled:
-    """A shipped experiment on a study's own fish, by each method that has fitted them all."""
+    """Schedule a shipped experiment on a study's own fish, by each method that has fitted them all."""
     methods = ["published", *(["refined"] if len(study.refined) == len(study.recordings) else [])]
     own = {"population": str(Path(study.path).absolute()), "method": methods}
     return Scheduled(load_experiment(SHIPPED / file, own | overrides), study)
 
 
 def dose_sweeps(studies: Mapping[str, SwimmingStudy], overrides: dict[str, Any]) -> dict[str, Scheduled]:
-    """For each planar study whose main factor is a dose, and some of whose fish are treated."""
+    """Schedule a dose sweep for each planar study whose main factor is a dose, and that has treated fish."""
     sweeps = {}
     for name, study in studies.items():
         design = study.design
@@ -181,12 +187,12 @@ def dose_sweeps(studies: Mapping[str, SwimmingStudy], overrides: dict[str, Any])
 
 
 def validations(studies: Mapping[str, SwimmingStudy]) -> dict[str, Scheduled]:
-    """For each 3D study. Its own kind of trial replaces the paper's, so that its recordings can be compared."""
+    """Schedule the validation for each 3D study, in the study's own kind of trial rather than the paper's."""
     own = {"arena": None, "duration": None, "start": "scattered", "scaling": "normalised", "repeats": 1}
     return {name: _on_study("validation.yaml", study, own) for name, study in studies.items() if study.model == "3d"}
 
 
 def generators(studies: Mapping[str, SwimmingStudy]) -> dict[str, Scheduled]:
-    """For each example study, the experiment whose tanks are its recordings."""
+    """Schedule, for each example study, the experiment whose tanks are its recordings."""
     files = {name: EXAMPLES / f"{study.generator}.yaml" for name, study in studies.items() if study.generator}
     return {name: Scheduled(load_experiment(file)) for name, file in files.items()}

@@ -44,14 +44,17 @@ class Run:
 
     @property
     def swimming(self) -> dict[str, SwimmingStudy]:
+        """Return the studies of swimming fish."""
         return {name: study for name, study in self.studies.items() if isinstance(study, SwimmingStudy)}
 
     @property
     def larval(self) -> dict[str, LarvalStudy]:
+        """Return the studies of larvae."""
         return {name: study for name, study in self.studies.items() if isinstance(study, LarvalStudy)}
 
     @cached_property
     def downloads(self) -> list[Downloads]:
+        """List the files to download, folder by folder."""
         folders: dict[Path, Downloads] = {}
         for name, study in self.studies.items():
             for row in (row for row in study.recordings.values() if row.url and not row.file.exists()):
@@ -65,7 +68,7 @@ class Run:
         return {name: [str(local(path)) for path in paths] for name, paths in found._asdict().items() if paths}
 
     def file_stamps(self, wildcards: Any) -> str:
-        """A param that changes when a file of the job's recording is replaced.
+        """Return a param that changes when a file of the job's recording is replaced.
 
         Snakemake notices only a newer file, but a copied or unpacked one keeps its old date.
         """
@@ -82,7 +85,7 @@ class Run:
         return study.schedules if study else {}
 
     def each_recording(self, pattern: str) -> Callable[[Any], list[str]]:
-        """An input function that fills `pattern` in for every recording of the job's study."""
+        """Make an input function that fills `pattern` in for every recording of the job's study."""
         return lambda wildcards: [
             pattern.format(**dict(wildcards.items(), recording=name))
             for name in self.studies[wildcards.study].recordings
@@ -90,12 +93,12 @@ class Run:
 
 
 def one_of(names: Iterable[str]) -> str:
-    """A wildcard constraint that matches these names and nothing else."""
+    """Make a wildcard constraint that matches these names and nothing else."""
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
 def _find(path: Path, root: Path) -> Path:
-    """`--directory` changes the working folder, so a relative path may also mean where the command was typed."""
+    """Find a file in the working folder or, since `--directory` changes that, where the command was typed."""
     typed_in = [Path(os.environ.get(name, ".")) for name in ("PWD", TYPED_IN)]
     places = [folder / path.expanduser() for folder in (Path.cwd(), *typed_in, root)]
     return next((place for place in places if place.exists()), places[0])
@@ -126,7 +129,7 @@ def _with_method(study: Study, config: Config) -> Study:
 
 
 def load_run(settings: Mapping[str, Any], root: Path) -> Run:
-    """`root` is the folder of the Snakefile."""
+    """Load and check all that a configuration names. `root` is the folder of the Snakefile."""
     config = validated(Config, settings, "The configuration (config/config.yaml or --config)")
     study_files = [_find(config.study, root)] if config.study else []
     experiment_files = [_find(config.experiment, root)] if config.experiment else []

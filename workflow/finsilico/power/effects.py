@@ -16,8 +16,10 @@ from finsilico.virtual.pilot_sample import Moments, PilotSample
 
 
 class ArmValues(NamedTuple):
-    """One arm's values of a measure: without its stated change, and in the pilot's kind of trial. `mean` is with the
-    change, less any part of it that was stated in the measure's own unit, which is `added`."""
+    """One arm's values of a measure: without its stated change, and in the pilot's kind of trial.
+
+    `mean` is with the change, less any part of it that was stated in the measure's own unit, which is `added`.
+    """
 
     condition: Condition
     unchanged: np.ndarray
@@ -28,12 +30,15 @@ class ArmValues(NamedTuple):
 
 @dataclass(frozen=True)
 class ScaledEffect:
+    """The difference between two arms of virtual fish, put on the scale of the pilot's `sample`."""
+
     control: ArmValues
     arm: ArmValues
     sample: PilotSample
 
     @property
     def variance(self) -> float:
+        """Return the virtual fish's variance within an arm of the planned trial."""
         return float(self.control.unchanged.var() + self.arm.unchanged.var()) / 2
 
     @property
@@ -42,39 +47,40 @@ class ScaledEffect:
 
     @property
     def _is_amount(self) -> bool:
-        """Whether the measure has a true zero, so that ratios of its means make sense."""
+        """Say whether the measure has a true zero, so that ratios of its means make sense."""
         return bool(self.control.at_pilot.min() >= 0 and self.control.at_pilot.any())
 
     @property
     def growth(self) -> float:
-        """The measure's level in the planned trial over that in the pilot's."""
+        """Return the measure's level in the planned trial over that in the pilot's."""
         return float(self.control.unchanged.mean() / self.control.at_pilot.mean()) if self._is_amount else 1.0
 
     def _scale(self, moments: Moments) -> np.ndarray:
-        """The real fish's level over the virtual fish's."""
+        """Return the real fish's level over the virtual fish's."""
         level = moments.mean(self.control.condition)
         return level.clip(0) / self.control.at_pilot.mean() if self._is_amount else np.ones_like(level)
 
     def difference(self, moments: Moments) -> np.ndarray:
-        """Between the arms' means. Where their conditions differ, the recorded difference replaces the model's."""
+        """Return the difference of the arms' means. Between conditions, the recorded one replaces the model's."""
         control, arm = self.control, self.arm
         recorded = moments.mean(arm.condition) - moments.mean(control.condition)
         modelled = arm.mean - control.mean - self.growth * (arm.at_pilot.mean() - control.at_pilot.mean())
         return self._scale(moments) * modelled + self.growth * recorded + arm.added - control.added
 
     def pilot_sd(self, moments: Moments) -> np.ndarray:
+        """Return the pilot's SD in the two arms' conditions, or its pooled SD if that is larger."""
         return moments.sd * np.sqrt(self.sample.excess([self.control.condition, self.arm.condition]))
 
     @property
     def least_sd(self) -> float:
-        """In the pilot's kind of trial: fish cannot be more alike than repeated trials of one fish."""
+        """Return the SD of repeated trials of one fish, since different fish cannot be more alike than that."""
         return float(np.sqrt(self.sample.trial_noise) * min(1.0, self._scale(self.sample.observed)))
 
     def sd(self, moments: Moments) -> np.ndarray:
-        """Within an arm of the planned experiment.
+        """Return the SD within an arm of the planned experiment.
 
-        Variance that the model lacks may follow the model's own from one kind of trial to another, or stay as it is,
-        as lasting traits do; the larger is taken.
+        Variance that the model lacks may follow the model's own from one kind of trial to another, or stay as it is, as
+        lasting traits do; the larger is taken.
         """
         scale = self._scale(self.sample.observed)
         at_pilot = np.maximum(self.pilot_sd(moments), self.least_sd) ** 2
@@ -83,10 +89,10 @@ class ScaledEffect:
         return np.sqrt(np.maximum(following, lasting))
 
     def unit(self, test: Test) -> float:
-        """What an effect of one SD is in the virtual fish's own values.
+        """Return what an effect of one SD is in the virtual fish's own values.
 
-        Ranks see a ratio, not a difference. Virtual fish that vary more for their mean than the real ones would make
-        of one SD a larger ratio than was stated, and so an easier one to find; they are moved by the ratio instead.
+        Ranks see a ratio, not a difference. Virtual fish that vary more for their mean than the real ones would make of
+        one SD a larger ratio than was stated, and so an easier one to find; they are moved by the ratio instead.
         """
         observed, own = self.sample.observed, float(np.sqrt(self.variance))
         scale = float(self._scale(observed))
@@ -94,14 +100,14 @@ class ScaledEffect:
 
     @property
     def is_usable(self) -> bool:
-        """Whether the pilot has a value in each condition and a replicate, and the virtual fish vary."""
+        """Say whether the pilot has a value in each condition and a replicate, and the virtual fish vary."""
         cells = (*self.control.condition.cells, *self.arm.condition.cells)
         known = all(cell in self.sample.values for cell in cells) and self.sample.degrees_of_freedom > 0
         varied = self.variance > 0 and self._variance_at_pilot > 0
         return known and varied and bool(self.sample.observed.sd > 0)
 
     def contrast(self, name: str, change: str, assurance: float, rng: np.random.Generator) -> Contrast:
-        """The assured effect is the lesser of two: for normal values, and for values shaped like the virtual fish's."""
+        """Size the effect. The assured one is the lesser of those for normal values and for the virtual shape."""
         observed = self.sample.observed
         difference, sd = float(self.difference(observed)), float(self.sd(observed))
         shapes = [None, *([self.control.at_pilot] if self.control.at_pilot.std() else [])]

@@ -63,7 +63,7 @@ def contrast(control: RecordedArm, arm: RecordedArm, assurance: float, random: n
     widening = np.sqrt(np.mean([one.widening**2 for one in pair]))
 
     def differences(moments: Moments) -> np.ndarray:
-        """By block, along the first axis."""
+        """Return the difference of the arms' means in each block, along the first axis."""
         before, after = (
             np.array([moments.means[str(block), one.condition] for block in blocks]) * one.change.factor + one.change.by
             for one in pair

@@ -17,19 +17,22 @@ MOST_VALUES = 2_000_000  # resampled at a time
 
 
 class Pool(NamedTuple):
+    """The values from which one arm of an experiment is drawn."""
+
     values: np.ndarray
     censored: np.ndarray
 
 
 def arm_sizes(tanks_per_arm: int, allocations: Sequence[float]) -> list[int]:
+    """Return the tanks in each arm."""
     return [max(FEWEST, int(np.ceil(tanks_per_arm * share - 1e-9))) for share in allocations]
 
 
 def _moved_in_rank(control: Pool, arm: Pool, mean: float) -> Pool:
-    """The arm with all its normal scores moved alike until it has this `mean`, within the values that both arms took.
+    """Move all the arm's normal scores alike until it has this `mean`, within the values that both arms took.
 
-    Ties, such as fish that never froze, and censored values stay what they are. A plain shift would untie them, and
-    a rank test would find that at once.
+    Ties, such as fish that never froze, and censored values stay what they are. A plain shift would untie them, and a
+    rank test would find that at once.
     """
     values, censored = (np.concatenate(parts) for parts in zip(control, arm, strict=True))
     place_in_tie = np.concatenate([np.linspace(0, 1, len(pool.values)) for pool in (control, arm)])
@@ -50,7 +53,7 @@ def _moved_in_rank(control: Pool, arm: Pool, mean: float) -> Pool:
 
 
 def with_difference(control: Pool, arm: Pool, difference: float, test: Test) -> Pool:
-    """The `arm`, keeping its shape, moved so that its mean lies `difference` from the control's."""
+    """Move the `arm`, keeping its shape, so that its mean lies `difference` from the control's."""
     if difference == 0:
         return arm if np.array_equal(arm.values, control.values) else control
     mean = control.values.mean() + difference

@@ -12,12 +12,12 @@ from statsmodels.stats.power import TTestIndPower
 
 from finsilico.config.scenario import PowerSettings
 from finsilico.core.design import FEWEST
+from finsilico.measures.catalog import measure_named
 from finsilico.power.resampling import Resampler, arm_sizes
 from finsilico.virtual.results import OfScenario
 
 LARGEST_EFFECT, HALVINGS = 16.0, 8  # the smallest detectable effect is sought below this many SDs, to about 1%
 LARGEST_TEXTBOOK = 100_000
-SIGNED = ("relative_polarization",)
 
 
 class OfContrast(OfScenario):
@@ -114,6 +114,7 @@ class PowerAnalysis:
     settings: PowerSettings
 
     def effects(self, *, assured: bool) -> list[float]:
+        """Return each contrast's effect in SDs: the assured one, or the pilot's own."""
         return [contrast.assured if assured else contrast.plug_in for contrast in self.contrasts]
 
     def tanks(self, tanks_per_arm: int, kept: float = 1.0) -> np.ndarray:
@@ -126,12 +127,12 @@ class PowerAnalysis:
 
 
 def least_size(reaches: Callable[[int], bool], largest: int) -> int | None:
-    """The fewest tanks per arm that reach a target; None if `largest` do not."""
+    """Find the fewest tanks per arm that reach a target; None if `largest` do not."""
     return FEWEST + bisect_left(range(FEWEST, largest), True, key=reaches) if reaches(largest) else None
 
 
 def sizes_needed(analysis: PowerAnalysis, *, assured: bool) -> list[int | None]:
-    """For each contrast, the tanks per arm that give the target power."""
+    """Find, for each contrast, the tanks per arm that give the target power."""
     effects, settings = analysis.effects(assured=assured), analysis.settings
     enough = cache(lambda size: analysis.rejections(size, effects).mean(axis=0) >= settings.power)
 
@@ -142,7 +143,7 @@ def sizes_needed(analysis: PowerAnalysis, *, assured: bool) -> list[int | None]:
 
 
 def textbook_size(effect: float, alpha: float, power: float, ratio: float = 1.0) -> int | None:
-    """The control's size for a two-sample t test of an `effect` in SDs; the other arm is `ratio` times as large."""
+    """Find the control's size for a t test of an `effect` in SDs; the other arm is `ratio` times as large."""
 
     def reaches(size: int) -> bool:
         return not TTestIndPower().power(abs(effect), size, alpha, ratio) < power  # far above the target it gives NaN
@@ -179,10 +180,8 @@ def sample_sizes(analysis: PowerAnalysis) -> SampleSizes:
     settings, rows = analysis.settings, []
     needs = zip(analysis.contrasts, *(sizes_needed(analysis, assured=flag) for flag in (True, False)), strict=True)
     for (contrast, needed, plug_in), allocation in zip(needs, analysis.rejections.allocations[1:], strict=True):
-        each, control = (
-            settings.alpha / len(analysis.contrasts),
-            analysis.rejections.allocations[0],
-        )  # Bonferroni's correction
+        each = settings.alpha / len(analysis.contrasts)  # Bonferroni's correction
+        control = analysis.rejections.allocations[0]
         textbook = textbook_size(contrast.textbook, each, settings.power, allocation / control)
         row = {
             "tanks_per_arm": needed,
@@ -210,7 +209,7 @@ def sample_sizes(analysis: PowerAnalysis) -> SampleSizes:
 
 
 def _least_effects(analysis: PowerAnalysis, size: int) -> np.ndarray:
-    """By bisection on a log scale, for all contrasts at once, each in the direction of its own effect."""
+    """Find each contrast's least detectable effect, in its own direction, by bisection on a log scale."""
     signs = np.sign(analysis.effects(assured=False))
 
     def enough(effects: np.ndarray) -> np.ndarray:
@@ -226,13 +225,15 @@ def _least_effects(analysis: PowerAnalysis, size: int) -> np.ndarray:
 
 
 def detectable_effects(analysis: PowerAnalysis) -> DetectableEffects:
-    """The smallest difference of means that each size finds with the target power: with assurance, and plug-in."""
+    """Find the smallest difference of means that each size detects with the target power."""
     rows = []
     for size in sorted(set(analysis.settings.sizes)) if any(analysis.effects(assured=False)) else ():
         for contrast, effect in zip(analysis.contrasts, _least_effects(analysis, size), strict=True):
             assured, plug_in = effect * contrast.assured_sd, effect * contrast.sd
             percent = 100 * assured / contrast.mean if contrast.mean > 0 else np.nan
-            if percent < -100 and analysis.measure not in SIGNED:  # no measure can fall by more than all of it
+            if (
+                percent < -100 and measure_named(analysis.measure).span[0] >= 0
+            ):  # no measure can fall by more than all of it
                 assured = percent = np.nan
             rows.append((contrast.name, analysis.measure, analysis.unit, size, assured, percent, plug_in))
     columns = ["contrast", "measure", "unit", "tanks_per_arm", "detectable", "percent", "plug_in"]

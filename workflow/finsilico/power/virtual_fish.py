@@ -29,7 +29,7 @@ FEW_DEGREES = 5
 
 
 def _differences(control: VirtualArm, arm: VirtualArm) -> str:
-    """In a few words, how an arm differs from the control."""
+    """Say in a few words how an arm differs from the control."""
     ours, theirs = arm.stocking, control.stocking
     words = {
         ours.condition.label: ours.condition != theirs.condition,
@@ -50,7 +50,7 @@ class _Pools:
     arms: list[VirtualArm]
 
     def _pool(self, arm: VirtualArm, stocking: Stocking, measure: str) -> Pool:
-        """Without the tanks in which the measure has no value."""
+        """Return the values of the tanks in which the measure has one."""
         same_fish = stocking.trial.scene.fish == arm.stocking.trial.scene.fish
         names = measure_names(self.simulator, self.scenario) if same_fish else None
         rows = values_of(self.simulator.measures(stocking, arm.batch, names), measure, self.scenario.subjects)
@@ -58,7 +58,7 @@ class _Pools:
         return Pool(rows["value"].to_numpy(), rows["censored"].to_numpy())
 
     def _is_stated(self, arm: VirtualArm, measure: str) -> bool:
-        """Whether the arm's change was stated for this very measure and these fish."""
+        """Say whether the arm's change was stated for this very measure and these fish."""
         on_subjects = self.scenario.subjects == "treated" or not arm.stocking.trial.scene.is_mixed
         return arm.realised is not None and arm.realised.measure == measure and on_subjects
 
@@ -80,7 +80,7 @@ class _Pools:
         return PilotSample({control.condition.cells[0]: values})
 
     def scaled_effects(self, measure: str) -> list[ScaledEffect] | None:
-        """One for each arm but the control; None if the pilot cannot speak to this measure."""
+        """Return the effect of each arm but the control; None if the pilot has too few values of the measure."""
         sides = [side for arm in self.arms if (side := self._side(arm, measure))]
         if len(sides) < len(self.arms):
             return None
@@ -88,7 +88,7 @@ class _Pools:
         return scaled_effects if all(scaled.is_usable for scaled in scaled_effects) else None
 
     def _tested_pool(self, arm: VirtualArm, measure: str, test: Test) -> Pool:
-        """Slower virtual fish are also more alike. A drug need not be so kind, so a change never narrows an arm."""
+        """Return an arm's pool, never narrowed by its change: slower virtual fish are more alike, real ones may not be."""
         pool, before = self._pool(arm, arm.stocking, measure), self._pool(arm, arm.unchanged, measure)
         mean, sd = pool.values.mean(), pool.values.std()
         if test != "mean" or not 0 < sd < before.values.std():
@@ -122,6 +122,7 @@ class _Pools:
         )
 
     def primary(self) -> PowerAnalysis:
+        """Analyse the primary measure, or say why the pilot cannot support it."""
         (measure,) = select(self.arms[0].stocking.trial.scene, self.simulator.measuring, [str(self.scenario.measure)])
         if (test := measure.test_when(self.scenario.test)) is None:
             raise InputError(f"`{measure.name}` describes the tracking, not the fish. Choose another `measure`.")

@@ -16,7 +16,7 @@ from finsilico.core.findings import Finding, Findings
 from finsilico.core.measure import Test
 from finsilico.stats import effects
 from finsilico.stats.contrasts import Values, control_share, dunnett_adjusted, least_p, pair_p, range_adjusted, scores
-from finsilico.stats.effects import EFFECT_NAMES, Estimate, censoring, censoring_findings, restricted
+from finsilico.stats.effects import EFFECT_NAMES, Interval, censoring, censoring_findings, restricted
 from finsilico.stats.findings import OfTest
 from finsilico.stats.linear import TermTest, degrees_of_freedom, groups_of, indicators, term_test
 from finsilico.stats.units import Observations, along, count_units, is_within
@@ -75,7 +75,7 @@ class _Contrast:
     difference: float
     findings: Findings
     slope: TermTest | None = None
-    effect: Estimate = effects.UNKNOWN
+    effect: Interval = effects.UNKNOWN
     p: float = np.nan
     share: float = np.nan
     paired: bool = False
@@ -105,7 +105,7 @@ def _slopes(
 
 def _independent(
     pair: Observations, in_arm: np.ndarray, test: Test, blocks: Sequence[str], of_scores: TermTest, alpha: float
-) -> tuple[float, Estimate]:
+) -> tuple[float, Interval]:
     """Return the p of `finsilico.stats.contrasts`, or that of its counterparts within blocks, and the effect size."""
     values, censored = pair["value"].to_numpy(float), censoring(pair)
     strata = groups_of(pair, blocks) if blocks else np.zeros(len(pair), int)
@@ -126,7 +126,7 @@ def _independent(
 
 def _paired(
     pair: Observations, in_arm: np.ndarray, test: Test, of_scores: TermTest, alpha: float
-) -> tuple[float, Estimate]:
+) -> tuple[float, Interval]:
     """Return the p of the paired t test of the scores, or for ranks that of Wilcoxon's test, and the effect size."""
     arm, control = (pair[side].sort_values(UNIT) for side in (in_arm, ~in_arm))
     after, before = arm["value"].to_numpy(float), control["value"].to_numpy(float)

@@ -18,9 +18,9 @@ from finsilico.stats.linear import groups_of
 from finsilico.stats.units import Observations
 from finsilico.tables import Table
 
-Estimate = tuple[float, float, float]  # with the low and the high end of its interval
+Interval = tuple[float, float, float]  # an estimate, and the low and the high end of its interval
 EFFECT_NAMES: dict[Test, str] = {"mean": "Hedges' g", "rank": "chance of a higher value", "survival": "hazard ratio"}
-UNKNOWN: Estimate = (np.nan, np.nan, np.nan)
+UNKNOWN: Interval = (np.nan, np.nan, np.nan)
 
 
 class Means(Table, extra=True):
@@ -82,7 +82,7 @@ def summarise(
     return Means(groups.assign(low=low, high=high).reset_index())
 
 
-def hedges_g(arm: Values, control: Values, alpha: float, *, paired: bool = False) -> Estimate:
+def hedges_g(arm: Values, control: Values, alpha: float, *, paired: bool = False) -> Interval:
     """Return the difference in pooled SDs. Pairs have the same estimate, and an interval that allows for them."""
     if not np.ptp(arm) and not np.ptp(control):
         return UNKNOWN
@@ -95,7 +95,7 @@ def hedges_g(arm: Values, control: Values, alpha: float, *, paired: bool = False
     return g, g - reach, g + reach
 
 
-def superiority(arm: Values, control: Values, alpha: float) -> Estimate:
+def superiority(arm: Values, control: Values, alpha: float) -> Interval:
     """Return the chance of a higher value, with Brunner and Munzel's interval on the logit scale if arms overlap."""
     with np.errstate(divide="ignore", invalid="ignore"):
         ranks = rank_compare_2indep(arm, control)
@@ -106,13 +106,13 @@ def superiority(arm: Values, control: Values, alpha: float) -> Estimate:
     return chance, special.expit(special.logit(chance) - reach), special.expit(special.logit(chance) + reach)
 
 
-def paired_superiority(differences: Values, alpha: float) -> Estimate:
+def paired_superiority(differences: Values, alpha: float) -> Interval:
     """Return the share of units whose value rose, a tie counting half, with Wilson's interval."""
     rises = (np.sign(differences) + 1).sum() / 2
     return rises / len(differences), *proportion_confint(rises, len(differences), alpha, "wilson")
 
 
-def paired_hazard_ratio(arm: Observations, control: Observations, alpha: float) -> Estimate:
+def paired_hazard_ratio(arm: Observations, control: Observations, alpha: float) -> Interval:
     """Return Cox's estimate with each pair as a stratum, which is the ratio of the times that each came first."""
 
     def firsts(one: Observations, other: Observations) -> int:
@@ -126,7 +126,7 @@ def paired_hazard_ratio(arm: Observations, control: Observations, alpha: float) 
     return won / lost, won / lost / reach, won / lost * reach
 
 
-def hazard_ratio(pair: Observations, in_arm: np.ndarray, strata: np.ndarray, alpha: float) -> Estimate:
+def hazard_ratio(pair: Observations, in_arm: np.ndarray, strata: np.ndarray, alpha: float) -> Interval:
     """Fit Cox's model. It has no finite estimate when all of one arm's events come before any of the other's."""
     times, events = pair["value"].to_numpy(float), ~censoring(pair)
     if any(not (events[side] & (times[side] <= times[~side].max())).any() for side in (in_arm, ~in_arm)):

@@ -13,7 +13,7 @@ from finsilico.virtual.changes import Realised, realise
 from finsilico.virtual.conditions import condition_of, factor_of, levels_of
 from finsilico.virtual.pilot_sample import lasting_spread
 from finsilico.virtual.population import Population
-from finsilico.virtual.tanks import Batch, Names, Stocking, TankSimulator
+from finsilico.virtual.tanks import Batch, MeasureNames, Stocking, TankSimulator
 
 VERIFICATION = Batch("verification", 512)
 MOST_FISH = 200_000  # in one arm, which are drawn at once
@@ -32,11 +32,12 @@ class VirtualArm:
 
     @property
     def stocking(self) -> Stocking:
+        """Return the arm's tanks, with any stated change."""
         return self.realised.stocking if self.realised else self.unchanged
 
 
 def scene_for(usual: Scene, setup: Setup) -> Scene:
-    """The pilot's `usual` scene with the setup's tank and company. The treated fish come first."""
+    """Put the setup's tank and company into the pilot's `usual` scene. The treated fish come first."""
     size = setup.group_size or len(usual.fish)
     as_in_pilot = size if len(usual.treated) == len(usual.fish) else min(len(usual.treated), size)
     treated = as_in_pilot if setup.treated is None else setup.treated
@@ -54,7 +55,7 @@ def scene_for(usual: Scene, setup: Setup) -> Scene:
 
 
 def _settings_by_arm(population: Population, scenario: Scenario) -> dict[str, Arm]:
-    """Each arm's settings, completed from those that all share."""
+    """Complete each arm's settings from those that all share."""
     arms = scenario.arms or {"all": Arm()}
     if scenario.arm_for_each:
         factor = factor_of(population, scenario.arm_for_each)
@@ -69,8 +70,8 @@ def _settings_by_arm(population: Population, scenario: Scenario) -> dict[str, Ar
     return {name: arm.model_copy(update=inherited(arm)) for name, arm in arms.items()}
 
 
-def measure_names(simulator: TankSimulator, scenario: Scenario) -> Names:
-    """Those asked for, with the primary and every changed measure."""
+def measure_names(simulator: TankSimulator, scenario: Scenario) -> MeasureNames:
+    """List the measures that were asked for, with the primary and every changed one."""
     if scenario.measures is None:
         return None
     changed = [arm.change.measure for arm in scenario.arms.values() if arm.change]
@@ -79,7 +80,10 @@ def measure_names(simulator: TankSimulator, scenario: Scenario) -> Names:
 
 
 def _at_pilot(simulator: TankSimulator, scenario: Scenario, condition: dict[str, str]) -> Stocking:
-    """The papers' recipes pool or clip parameters one by one, which only their own models' fish survive."""
+    """Stock tanks for the pilot's own kind of trial.
+
+    The papers' recipes pool or clip parameters one by one, which only their own models' fish survive.
+    """
     population = simulator.population
     draw = "uniform" if population.tabulated_sd is not None else scenario.draw
     draw = "fish" if population.method == "refined" and draw != "twins" else draw
@@ -92,7 +96,7 @@ def _at_pilot(simulator: TankSimulator, scenario: Scenario, condition: dict[str,
 
 
 def _changed_measure(simulator: TankSimulator, scenario: Scenario, change: Change, scene: Scene) -> str:
-    """The primary measure, if the change is a multiple of the same thing: a time and its share, distance and speed."""
+    """Name the measure to change: the primary one, if the stated one is its multiple (distance of speed)."""
     stated, primary = select(scene, simulator.measuring, [str(change.measure), str(scenario.measure or change.measure)])
     same = (stated.multiple_of or stated.name) == (primary.multiple_of or primary.name)
     return primary.name if same and not change.by else stated.name
@@ -118,8 +122,11 @@ def _arm(simulator: TankSimulator, scenario: Scenario, name: str, settings: Arm,
 
 
 def arms_of(simulator: TankSimulator, scenario: Scenario, label: str) -> list[VirtualArm]:
-    """Pools for a sample size all hold the same fish, which sharpens their differences; experiments are then drawn
-    from each independently. Tanks that are analysed as they are get fish of their own."""
+    """Build a scenario's arms.
+
+    Pools for a sample size all hold the same fish, which sharpens their differences; experiments are then drawn from
+    each independently. Tanks that are analysed as they are get fish of their own.
+    """
     arms = []
     for name, settings in _settings_by_arm(simulator.population, scenario).items():
         batch = Batch(f"{label}/{name}", max(round(scenario.tank_count * settings.allocation), 1), scenario.repeats)

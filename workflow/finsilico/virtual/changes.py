@@ -11,10 +11,10 @@ from finsilico.config.change import Change
 from finsilico.core.measure import ParameterChange
 from finsilico.errors import InputError
 from finsilico.virtual.parameter_changes import parameter_changes_for
-from finsilico.virtual.tanks import Batch, Names, Stocking, TankSimulator, values_of
+from finsilico.virtual.tanks import Batch, MeasureNames, Stocking, TankSimulator, values_of
 
 SEARCH = Batch("search", 256)
-FARTHEST = 6.0  # of a adjustment's amount
+FARTHEST = 6.0  # of an adjustment's amount
 CORRECTIONS = 3
 CLOSE, NEAR_ENOUGH = 0.03, 0.1  # of the change: where corrections stop, and beyond which the change is refused
 
@@ -31,11 +31,12 @@ class Realised:
     error: float
 
     def is_within(self, share: float, errors: float) -> bool:
+        """Say whether the aim was missed by at most this `share` of the change, or so many standard `errors`."""
         return abs(self.achieved - self.stated) <= max(share * abs(self.stated - self.before), errors * self.error)
 
 
 def _search(mean_at: Callable[[float], float], change: Change) -> tuple[float, float] | float:
-    """The amount that makes the change and the measure's slope there; or else the nearest mean that was reached."""
+    """Find the amount that makes the change and the measure's slope there; or else the nearest mean reached."""
     last, means = 0.0, [mean_at(0.0)]
     target = means[0] * change.factor + change.by
     sign = np.sign(target - means[0])
@@ -50,9 +51,9 @@ def _search(mean_at: Callable[[float], float], change: Change) -> tuple[float, f
 
 
 def realise(
-    simulator: TankSimulator, stocking: Stocking, change: Change, measure: str, batch: Batch, names: Names
+    simulator: TankSimulator, stocking: Stocking, change: Change, measure: str, batch: Batch, names: MeasureNames
 ) -> Realised:
-    """The `stocking` with the change, found on a few tanks and verified on those of `batch`."""
+    """Find parameters that make the change on a few tanks, and verify them on those of `batch`."""
 
     def values(one: Stocking) -> pd.Series:
         return values_of(simulator.measures(one, batch, names), measure)["value"]

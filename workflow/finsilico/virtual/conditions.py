@@ -24,21 +24,23 @@ class Condition:
 
     @property
     def is_interpolated(self) -> bool:
+        """Say whether the condition lies between two recorded doses."""
         return len(self.cells) > 1
 
 
 def factor_of(population: Population, typed: str) -> str:
+    """Find the population's factor that an experiment names."""
     return find_factor(typed, (name for member in population.members.values() for name in member.factors))
 
 
 def levels_of(population: Population, factor: str) -> list[str]:
-    """The levels that have a usable recording, the control first."""
+    """List the levels that have a usable recording, the control first."""
     present = dict.fromkeys(member.factors.get(factor, "") for member in population.members.values())
     return [level for level in population.design.levels.get(factor, present) if level and level in present]
 
 
 def condition_of(population: Population, asked: Mapping[str, str]) -> Condition:
-    """Without a level for the study's main factor, that is its control."""
+    """Find the recordings of the `asked` levels. The main factor is at its control unless one is asked."""
     main = population.design.factor
     control = {main: levels[0]} if main and (levels := levels_of(population, main)) else {}
     wanted = control | {factor_of(population, factor): level for factor, level in asked.items()}

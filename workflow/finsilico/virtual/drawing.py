@@ -28,24 +28,24 @@ def _fitted(population: Population, names: Iterable[str]) -> list[Member]:
 
 
 def _matrix(fish: np.ndarray | None) -> np.ndarray:
-    """One tank's school as [fish, parameter]."""
+    """View one tank's school as [fish, parameter]."""
     return np.ascontiguousarray(fish).view(np.float64).reshape(-1, len(PARAMETERS))
 
 
 def _of_role(member: Member, treated: bool, *, own: bool = False) -> np.ndarray:
-    """A recording's treated or untreated fish as [fish, parameter]; all of them if it has none of that kind."""
+    """Return a recording's treated or untreated fish as [fish, parameter]; all if it has none of that kind."""
     chosen = member.scene.is_treated == treated
     values = _matrix(member.own if own else member.fish)
     return values[chosen] if chosen.any() else values
 
 
 def as_school(values: np.ndarray) -> np.ndarray:
-    """From [..., parameter], within bounds. A term that is switched off stays so."""
+    """Make a school from [..., parameter], within bounds. A term that is switched off stays so."""
     return np.ascontiguousarray(np.where(values == 0, 0.0, values.clip(LOW, HIGH))).view(FISH)[..., 0]
 
 
 class _Scale:
-    """Where fish are mixed: the log of a size or gain that is well above zero in all, the root of one that is not."""
+    """The scale on which fish are mixed: the log of a parameter that is well above zero in all, else its root."""
 
     def __init__(self, members: list[Member]) -> None:
         values = np.concatenate([_matrix(member.fish) for member in members])
@@ -54,22 +54,24 @@ class _Scale:
         self.rooted = (LOW >= 0) & ~self.logged
 
     def forward(self, values: np.ndarray) -> np.ndarray:
+        """Put parameters on this scale."""
         logs = np.log(np.where(self.logged, values, 1.0))
         return np.where(self.logged, logs, np.where(self.rooted, np.sqrt(np.abs(values)), values))
 
     def back(self, values: np.ndarray) -> np.ndarray:
+        """Undo `forward`."""
         grown = np.exp(np.where(self.logged, values, 0.0))
         return np.where(self.logged, grown, np.where(self.rooted, values.clip(0) ** 2, values))
 
 
 def _deviations(groups: Iterable[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
-    """Each row less its group's mean, scaled so that the mean square is an unbiased variance; or one row of zeros."""
+    """Centre each group's rows, scaled so that the mean square is an unbiased variance; or give a row of zeros."""
     rows = [(one - one.mean(axis=0)) * np.sqrt(len(one) / (len(one) - 1)) for one in groups if len(one) > 1]
     return np.concatenate(rows) if rows else np.zeros((1, *shape))
 
 
 def _resampled(rows: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """New rows with the same covariance: real ones, shrunk and blurred (the kernel of Liu and West 2001)."""
+    """Draw rows with the same covariance: real ones, shrunk and blurred (the kernel of Liu and West 2001)."""
     real = rows[rng.permutation(np.resize(rng.permutation(len(rows)), count))]
     blur = np.tensordot(rng.standard_normal((count, len(rows))), rows, axes=1) / np.sqrt(len(rows))
     return np.sqrt(1 - SMOOTHING**2) * real + SMOOTHING * blur
@@ -105,8 +107,11 @@ def _bouts(fish: np.ndarray) -> np.ndarray:
 
 
 def _with_frozen_share(member: Member) -> Member:
-    """With the share of time frozen in the place of `freeze_probability`. A mixture of chances alone would freeze as
-    often as one fish and for as long as another, and so far more than either."""
+    """Put the share of time frozen in the place of `freeze_probability`.
+
+    A mixture of chances alone would freeze as often as one fish and for as long as another, and so far more than
+    either.
+    """
     if member.fish is None:
         return member
     fish, odds = member.fish.copy(), member.fish["freeze_probability"] * _bouts(member.fish)
@@ -115,7 +120,7 @@ def _with_frozen_share(member: Member) -> Member:
 
 
 def _with_freeze_probability(fish: np.ndarray) -> np.ndarray:
-    """Undoes `_with_frozen_share`."""
+    """Undo `_with_frozen_share`."""
     share = fish["freeze_probability"].clip(max=MOST_FROZEN)
     fish["freeze_probability"] = (share / (1 - share) / _bouts(fish)).clip(max=1)
     return fish
@@ -129,7 +134,7 @@ def draw_fish(
     rng: np.random.Generator,
     spread: float,
 ) -> np.ndarray:
-    """Groups that differ as the pilot's groups did, of fish that differ as tank mates did, with every correlation.
+    """Draw groups that differ as the pilot's did, of fish that differ as tank mates did, with every correlation.
 
     `spread` multiplies all differences: it is what is left of them once estimation noise is taken out.
     """
@@ -146,7 +151,7 @@ def draw_fish(
 def draw_twins(
     population: Population, condition: Condition, treated: np.ndarray, count: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Each tank holds the fitted fish of one recording, taken in turn. In a larger group, its fish repeat."""
+    """Fill each tank with the fitted fish of one recording, taken in turn. In a larger group, its fish repeat."""
     cells = [_fitted(population, cell) for cell in condition.cells]
     rank = np.where(treated, np.cumsum(treated), np.cumsum(~treated)) - 1  # among the fish of the same role
     tanks = []
@@ -157,7 +162,7 @@ def draw_twins(
 
 
 def _moments(members: list[Member], role: bool) -> np.ndarray:
-    """Mean and SD as [moment, parameter], over the values that fish gave themselves, if any did."""
+    """Return mean and SD as [moment, parameter], over the values that are not borrowed, if there are any."""
     own, borrowed = (np.concatenate([_of_role(one, role, own=flag) for one in members]) for flag in (True, False))
     values = np.where(np.isnan(own).all(axis=0), borrowed, own)
     mean, count = np.nanmean(values, axis=0), (~np.isnan(values)).sum(axis=0)
@@ -165,13 +170,13 @@ def _moments(members: list[Member], role: bool) -> np.ndarray:
 
 
 def _condition_moments(population: Population, condition: Condition, treated: np.ndarray) -> np.ndarray:
-    """Mean and SD as [moment, fish, parameter]."""
+    """Return mean and SD as [moment, fish, parameter]."""
     cells = [[_moments(_fitted(population, cell), role) for role in treated] for cell in condition.cells]
     return np.average(cells, 0, condition.weights).swapaxes(0, 1)
 
 
 def _is_valid(fish: np.ndarray) -> np.ndarray:
-    """Whether the noises can be so correlated (Mwaffo et al. 2017 eq 34), and speed stays positive (its eq 7)."""
+    """Say whether the noises can be so correlated (Mwaffo et al. 2017 eq 34), and speed stays positive (eq 7)."""
     correlated = fish["speed_yaw_correlation"] ** 2 + fish["speed_pitch_correlation"] ** 2
     return (correlated < 1) & (2 * fish["speed_adjustment"] * fish["mean_speed"] >= fish["speed_volatility"] ** 2)
 
@@ -179,7 +184,7 @@ def _is_valid(fish: np.ndarray) -> np.ndarray:
 def draw_uniform(
     population: Population, condition: Condition, treated: np.ndarray, count: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Mwaffo et al. 2017: each parameter uniform within one SD of its mean. An invalid fish is drawn again.
+    """Draw each parameter uniformly within one SD of its mean, and redraw invalid fish (Mwaffo et al. 2017).
 
     Fits of real fish may themselves break the bound on speed, which the simulator tolerates; so the redraws end.
     """
@@ -202,7 +207,7 @@ def draw_uniform(
 def draw_gains(
     population: Population, condition: Condition, treated: np.ndarray, count: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Tuqan and Porfiri 2021 section 4.2: Gaussian gains per dose; all else is the mean over doses, by treatment."""
+    """Draw Gaussian gains per dose; all else is the mean by treatment (Tuqan and Porfiri 2021, section 4.2)."""
     everyone = _fitted(population, population.members)
     pooled = np.array([_moments(everyone, role)[0] for role in treated])
     mean, sd = _condition_moments(population, condition, treated)

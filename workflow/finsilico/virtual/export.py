@@ -15,7 +15,7 @@ SIMULATED = "SIMULATED by finsilico: no real fish made this recording"  # the ti
 
 
 def write_csv(tracks: Tracks, tank: int, path: Path, title: str = "") -> None:
-    """One row per frame and fish: frame, time in s, fish, and x, y[, z] in arena cm, below any `title`."""
+    """Write a row for each frame and fish: frame, time in s, fish, and x, y[, z] in cm, below any `title`."""
     fish, frames = len(tracks.scene.fish), np.arange(tracks.frames)
     places = tracks.positions[tank].swapaxes(0, 1).reshape(-1, tracks.scene.dimensions).astype(float).round(DECIMALS)
     rows = {
@@ -30,7 +30,7 @@ def write_csv(tracks: Tracks, tank: int, path: Path, title: str = "") -> None:
 
 
 def write_trials(tracks: Tracks, folder: Path, name: str) -> list[Path]:
-    """A CSV file for each tank."""
+    """Write a CSV file for each tank."""
     paths = [folder / f"{name}-tank{tank + 1}.csv" for tank in range(len(tracks.positions))]
     for tank, path in enumerate(paths):
         write_csv(tracks, tank, path)
@@ -38,7 +38,7 @@ def write_trials(tracks: Tracks, folder: Path, name: str) -> list[Path]:
 
 
 def write_index(arms: Arms, path: Path) -> None:
-    """Which scenario and arm each saved file belongs to."""
+    """Write which scenario and arm each saved file belongs to."""
     saved = arms.loc[arms["tracks"] != "", ["tracks", "scenario", "arm", "length", "width", "depth", "treated"]]
     with writing(path) as partial:
         saved.assign(scenario=saved["scenario"].map(inert), arm=saved["arm"].map(inert)).to_csv(partial, index=False)

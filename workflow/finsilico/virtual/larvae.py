@@ -38,7 +38,7 @@ STOPPING = 0.55  # the chance in each second that a bout ends
 def simulate_plate(
     larvae: Sequence[Strain], settings: LarvalSettings, seconds: int, random: np.random.Generator
 ) -> Activity:
-    """Seconds active in each 1 s bin. Each larva switches between rest and swimming at random. It starts dark."""
+    """Simulate the seconds active in each 1 s bin. Larvae rest and swim at random, and it starts dark."""
     light_rate, dark_rate, startle, dark_response, dark_fading = (
         np.array([list(vars(strain).values()) for strain in larvae])
         * random.lognormal(0, BETWEEN_LARVAE, (len(larvae), 5))
@@ -63,7 +63,7 @@ def simulate_plate(
 
 
 def write_plate(activity: Activity, labels: Sequence[str], file: Path, plate_map: Path) -> None:
-    """The two files that a user would bring: a wide activity table, and a list of each well's strain."""
+    """Write the two files that a user would bring: a wide activity table, and a list of each well's strain."""
     table = pd.DataFrame(activity.values.T, pd.Index(activity.time, name="time"), list(activity.fish))
     with writing(file) as partial:
         table.to_csv(partial)
@@ -74,7 +74,7 @@ def write_plate(activity: Activity, labels: Sequence[str], file: Path, plate_map
 def write_example(
     file: Path, plate_map: Path, wells: int, settings: LarvalSettings, random: np.random.Generator
 ) -> None:
-    """A plate of the three strains in random wells, with one well left empty and three larvae left unlabelled."""
+    """Write a plate of the three strains in random wells, with one well empty and three larvae unlabelled."""
     labels = list(random.permutation(np.resize(list(STRAINS), wells)))
     seconds = int(max(settings.lights_on + settings.lights_off) + max(settings.windows))
     activity = simulate_plate([STRAINS[label] for label in labels], settings, seconds, random)

@@ -27,12 +27,13 @@ def applied(change: ParameterChange, fish: np.ndarray, who: np.ndarray, amount: 
 
 
 def described(change: ParameterChange, amount: float) -> str:
+    """Name the parameters that move, and by how much."""
     step = change.direction * amount
     return ", ".join(change.parameters) + (f" {step:+.3g}" if change.additive else f" × {np.exp(step):.3g}")
 
 
 def _into_zone(zone: Zone, summary: str, scene: Scene) -> ParameterChange:
-    """A pull towards the zone's middle, which is at half the depth unless the zone has a height of its own."""
+    """Pull fish towards the zone's middle, which is at half the depth unless the zone has its own height."""
     shape, origin = zone_shape(zone)
     middle = np.mean(bounds(scene.arena), axis=0)
     middle[: len(origin)] = origin + np.mean(bounds(shape), axis=0)
@@ -44,7 +45,7 @@ def _into_zone(zone: Zone, summary: str, scene: Scene) -> ParameterChange:
 def parameter_changes_for(
     measure: str, fish: np.ndarray, scene: Scene, zones: Mapping[str, Zone]
 ) -> list[ParameterChange]:
-    """Those whose terms are switched on in this school."""
+    """List the ways to change a measure whose terms are switched on in this school."""
     zone, _, summary = measure.rpartition("_")
     if zone in zones:
         return [_into_zone(zones[zone], summary, scene)]

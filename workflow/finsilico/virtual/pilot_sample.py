@@ -24,11 +24,12 @@ class Moments(NamedTuple):
     sd: np.ndarray
 
     def mean(self, condition: Condition) -> np.ndarray:
+        """Return the mean of one condition."""
         return np.average([self.means[cell] for cell in condition.cells], 0, condition.weights)
 
 
 def pooled_variance(groups: Iterable[np.ndarray]) -> np.ndarray:
-    """Along the last axis. NaN without any replicate."""
+    """Pool the variance within groups, along the last axis. It is NaN without any replicate."""
     replicated = [group for group in groups if group.shape[-1] > 1]
     squares = sum(group.var(axis=-1) * group.shape[-1] for group in replicated)
     return np.asarray(squares / (sum(group.shape[-1] - 1 for group in replicated) or np.nan))
@@ -43,29 +44,34 @@ class PilotSample:
 
     @property
     def count(self) -> int:
+        """Return the number of recordings."""
         return sum(map(len, self.values.values()))
 
     @property
     def degrees_of_freedom(self) -> int:
+        """Return those of the pooled SD."""
         return self.count - len(self.values)
 
     @property
     def observed(self) -> Moments:
+        """Return the pilot's own means and pooled SD."""
         means = {cell: np.asarray(values.mean()) for cell, values in self.values.items()}
         return Moments(means, np.sqrt(pooled_variance(self.values.values())))
 
     def excess(self, conditions: Iterable[Condition]) -> float:
-        """How many times the pooled variance that within these conditions is, if it is more. A dose whose fish all
-        froze must not make the control look steady."""
+        """Return the variance within these conditions over the pooled one, but at least 1.
+
+        A dose whose fish all froze must not make the control look steady.
+        """
         cells = dict.fromkeys(cell for condition in conditions for cell in condition.cells if cell in self.values)
         own, pooled = pooled_variance(self.values[cell] for cell in cells), self.observed.sd**2
         return float(own / pooled) if own > pooled else 1.0
 
     def plausible(self, rng: np.random.Generator, shape: np.ndarray | None = None) -> Moments:
-        """Truths from which this pilot could have come, by drawing pilots of its size and undoing their errors.
+        """Draw true means and SDs that could have given this pilot, by drawing pilots and undoing their errors.
 
-        For normal values that gives the usual t and chi-squared limits. Values with the `shape` of a skewed sample
-        give wider ones, since a few fish then mostly miss the tail.
+        For normal values that gives the usual t and chi-squared limits. Values with the `shape` of a skewed sample give
+        wider ones, since a few fish then mostly miss the tail.
         """
         standard = None if shape is None else (shape - shape.mean()) / shape.std()
         pilots = {
@@ -80,7 +86,7 @@ class PilotSample:
 
 
 def pilot_sample(simulator: TankSimulator, conditions: Sequence[Condition], measure: str, subjects: str) -> PilotSample:
-    """Where the recorded measures are not at hand, the mean of each fit's twins stands in for its recording."""
+    """Collect the pilot's values of a measure. Without recorded ones, the mean of each fit's twins stands in."""
     population = simulator.population
     own, peers = (
         dict.fromkeys(cell for one in conditions for cell in getattr(one, kind)) for kind in ("cells", "peers")
@@ -103,8 +109,10 @@ def pilot_sample(simulator: TankSimulator, conditions: Sequence[Condition], meas
 
 
 def _lasting_shares(simulator: TankSimulator, stocking: Stocking, subjects: str) -> dict[str, tuple[float, float]]:
-    """For each measure, the variance beyond one trial's luck in the unshrunk virtual fish and in the recorded ones,
-    both as shares of the virtual fish's whole variance."""
+    """Return each measure's variance beyond one trial's luck, in unshrunk virtual fish and in recorded ones.
+
+    Both are shares of the virtual fish's whole variance.
+    """
     shares, unshrunk = {}, simulator.measures(stocking, UNSHRUNK, built_in(stocking.trial.scene))
     for measure in select(stocking.trial.scene):
         if measure.test is None:
@@ -118,7 +126,7 @@ def _lasting_shares(simulator: TankSimulator, stocking: Stocking, subjects: str)
 
 
 def lasting_spread(simulator: TankSimulator, stocking: Stocking, primary: str | None, subjects: str) -> float:
-    """The factor on the differences between fits at which virtual fish vary as much as the recorded ones.
+    """Find the factor on the differences between fits at which virtual fish vary as much as recorded ones.
 
     A fit takes the luck of its one trial for a trait, and its twins then have luck of their own. Unshrunk, they would
     count that noise twice. The factor is fitted to all measures, since a few fish may agree in any one by chance, and

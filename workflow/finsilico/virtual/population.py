@@ -48,6 +48,7 @@ class Housing(NamedTuple):
 
 
 def housing_of(scene: Scene) -> Housing:
+    """Return a scene's tank and company."""
     return Housing(scene.arena, scene.view, len(scene.fish), len(scene.treated))
 
 
@@ -66,17 +67,18 @@ class Population:
 
     @property
     def scene(self) -> Scene:
-        """The pilot's usual tank and company; one with both treated and untreated fish, if there is any."""
+        """Return the pilot's usual tank and company; one with both treated and untreated fish, if there is any."""
         scenes = [member.scene for member in self.members.values() if member.fish is not None]
         counts = Counter(map(housing_of, scenes))
         return max(scenes, key=lambda scene: (scene.is_mixed, counts[housing_of(scene)]))
 
     @property
     def duration(self) -> float:
+        """Return the pilot's median length, in whole seconds."""
         return float(np.round(np.median([member.duration for member in self.members.values()])))
 
     def alike(self, group_size: int | None) -> "Population":
-        """Without the recordings of another view or kind of company, since lone fish are no guide to a shoal."""
+        """Leave out the recordings of another view or kind of company, since lone fish are no guide to a shoal."""
         sized = {
             name: member
             for name, member in self.members.items()
@@ -93,7 +95,7 @@ class Population:
 
 
 def _ready_for_any_company(fish: np.ndarray, scene: Scene) -> np.ndarray:
-    """A fish that met only one kind of neighbour is taken to answer the other kind in the same way."""
+    """Give a fish that met only one kind of neighbour the same gains towards the other kind."""
     treated_neighbours = scene.is_treated.sum() - scene.is_treated
     for gain in ("attraction", "alignment"):
         plain, to_treated = fish[gain].copy(), fish[f"{gain}_to_treated"].copy()
@@ -103,7 +105,7 @@ def _ready_for_any_company(fish: np.ndarray, scene: Scene) -> np.ndarray:
 
 
 def _lend_bouts(schools: list[np.ndarray]) -> None:
-    """A fish that never froze has no length of bout, so it gets that of the others."""
+    """Give each fish that never froze, and so has no length of bout, the median of the others."""
     everyone = np.concatenate(schools)
     freezers = everyone[everyone["freeze_probability"] > 0]
     for fish in schools if len(freezers) else ():
@@ -124,7 +126,7 @@ def member_of(fit: Fit, factors: dict[str, str]) -> Member:
 
 
 def papers_population() -> Population:
-    """Table 2 of Mwaffo et al. 2017."""
+    """Return Table 2 of Mwaffo et al. 2017."""
     mean, sd = (school(1, **TABLE_2[column].to_dict()) for column in ("mean", "sd"))
     member = Member(TABLE_SCENE, TABLE_DURATION, {}, mean, mean)
     return Population("published", {"Table 2": member}, Design(), tabulated_sd=sd)
@@ -133,7 +135,7 @@ def papers_population() -> Population:
 def read_population(
     path: Path | None, method: Method | None = None, design: Design | None = None, recorded: TrialValues | None = None
 ) -> Population:
-    """From a parameters.parquet, or without one from the paper's table. `method` is by default the best at hand."""
+    """Read a parameters.parquet, or else the paper's table. `method` is by default the best at hand."""
     if path is None:
         if method == "refined":
             raise InputError(PUBLISHED_ONLY)

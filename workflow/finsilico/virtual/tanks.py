@@ -23,7 +23,7 @@ from finsilico.virtual.population import Population
 TWINS = 64  # of each recording, to tell a fish's lasting traits from the chance of one trial
 REMEMBERED = 64  # runs
 
-Names = tuple[str, ...] | None  # of measures; None is all that apply
+MeasureNames = tuple[str, ...] | None  # of measures; None is all that apply
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ class Batch(NamedTuple):
 
 
 def with_extensions(fish: np.ndarray, home_base: HomeBase | None, stimulus: Stimulus | None) -> np.ndarray:
+    """Return a copy of the school that is drawn to a home base, a stimulus or both."""
     fish = fish.copy()
     if home_base:
         fish["home_pull"], fish["home_fading"] = home_base.pull, 1 / (home_base.fades_in or np.inf)
@@ -61,17 +62,19 @@ def with_extensions(fish: np.ndarray, home_base: HomeBase | None, stimulus: Stim
 
 
 def values_of(measures: TankValues, name: str, subjects: str = "treated") -> TankValues:
-    """The rows of one measure over the whole trial, one per tank."""
+    """Return the rows of one measure over the whole trial, one per tank."""
     chosen = (measures["metric"] == name) & measures["subjects"].isin(["all", subjects])
     return measures[chosen & measures["bin"].isna()]
 
 
 def built_in(scene: Scene) -> tuple[str, ...]:
-    """The names of the measures that apply, without those of named zones."""
+    """Name the measures that apply, without those of named zones."""
     return tuple(measure.name for measure in select(scene))
 
 
 class TankSimulator:
+    """Runs and measures tanks of a population's fish, and remembers the latest runs."""
+
     def __init__(self, population: Population, measuring: MeasureSettings, seed: int, threads: int = 1) -> None:
         self.population, self.measuring, self.seed, self.threads = population, measuring, seed, threads
         self.measures = lru_cache(REMEMBERED)(self._measures)
@@ -84,7 +87,7 @@ class TankSimulator:
         return {"twins": draw_twins, "uniform": draw_uniform, "gains": draw_gains}[stocking.draw](*arguments)
 
     def stock(self, stocking: Stocking, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
-        """The fish and the simulator's key of each tank, one repeat after another."""
+        """Draw the fish and the simulator's key of each tank, one repeat after another."""
         identities = [(batch.identity, repeat) for repeat in range(batch.repeats)]
         fish = np.concatenate(
             [self._drawn(stocking, batch.tanks, stream(self.seed, "fish", *one)) for one in identities]
@@ -95,7 +98,7 @@ class TankSimulator:
             fish = applied(stocking.adjustment, fish, treated if treated.any() else ~treated, stocking.amount)
         return with_extensions(fish, stocking.home_base, stocking.stimulus), keys
 
-    def _measured(self, trial: Trial, fish: np.ndarray, keys: np.ndarray, names: Names) -> TankValues:
+    def _measured(self, trial: Trial, fish: np.ndarray, keys: np.ndarray, names: MeasureNames) -> TankValues:
         parts = summarise(trial, fish, keys, lambda tracks: score(tracks, self.measuring, names), self.threads)
         return by_tank(
             replace(
@@ -106,12 +109,12 @@ class TankSimulator:
             for scores in zip(*parts, strict=True)
         )
 
-    def _measures(self, stocking: Stocking, batch: Batch, names: Names) -> TankValues:
+    def _measures(self, stocking: Stocking, batch: Batch, names: MeasureNames) -> TankValues:
         table = self._measured(stocking.trial, *self.stock(stocking, batch), names)
         return table.assign(repeat=table["replicate"] // batch.tanks, replicate=table["replicate"] % batch.tanks)
 
     def _twins(self, recording: str, zones: bool) -> TankValues:
-        """The measures of copies of one recording. They stand for the pilot, which no seed changes.
+        """Measure copies of one recording. They stand for the pilot, which no seed changes.
 
         Named `zones` need not lie in the recording's tank, so they are measured only if asked for.
         """
@@ -120,6 +123,6 @@ class TankSimulator:
         return self._measured(trial, np.asarray(member.fish), keys, None if zones else built_in(member.scene))
 
     def tracks(self, stocking: Stocking, batch: Batch, count: int, fps: float) -> Tracks:
-        """The first `count` of the very tanks that `measures` runs."""
+        """Simulate the first `count` of the very tanks that `measures` runs."""
         fish, keys = self.stock(stocking, batch)
         return simulate(replace(stocking.trial, fps=fps), fish[:count], keys[:count], self.threads)
