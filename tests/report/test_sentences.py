@@ -5,11 +5,12 @@ from math import nan
 import pandas as pd
 import pytest
 
+from finsilico.quality.study import Quality
 from finsilico.report.pages.answer import assay_headline, classification_headline
 from finsilico.report.pages.provenance import checksums
 from finsilico.report.pages.quality import of_recordings
 from finsilico.report.pages.twins import summary
-from finsilico.tables import write_table
+from finsilico.tables import Provenance, write_table
 
 GROUPS = pd.DataFrame({"metric": ["top_time"], "subjects": "all", "mean": 12.345, "unit": "s"})
 
@@ -40,20 +41,16 @@ def test_the_headline_of_all_pairs_names_both_levels():
 def test_the_headline_of_a_classification_is_the_sternest_test_and_not_the_best_score():
     rows = [("profile", "k-fold", 0.98), ("profile", "plates", 0.7), ("svm", "plates", 0.9)]
     accuracy = pd.DataFrame(rows, columns=["classifier", "validation", "accuracy"])
-    headline = classification_headline(accuracy.assign(problem="a vs. b vs. c", larvae=90, confounded=True), "strain")
+    headline = classification_headline(
+        accuracy.assign(problem="a vs. b vs. c", larvae=90, groups=3, confounded=True), "strain"
+    )
     assert headline.startswith("On unseen plates, strain was predicted with 70% accuracy, where guessing gives 33%.")
     assert "confounded" in headline
 
 
 def test_recordings_that_were_set_aside_or_flagged_are_counted():
-    quality = pd.DataFrame(
-        {
-            "recording": list("aabc"),
-            "status": ["flagged", "flagged", "ok", "excluded"],
-            "reason": "",
-            "digest": list("1123"),
-        }
-    )
+    statuses = ["flagged", "flagged", "ok", "excluded"]
+    quality = Quality.of({"recording": list("aabc"), "fish": list("1211"), "status": statuses, "digest": list("1123")})
     assert of_recordings(quality).startswith("2 of 3 recordings could be used; c is set aside. 1 is flagged")
 
 
@@ -67,5 +64,5 @@ def test_poor_twins_and_failed_fits_are_named():
 
 def test_files_of_one_name_each_keep_their_checksum(tmp_path):
     for digits in "ab":
-        write_table(GROUPS, tmp_path / digits, inputs={"trajectories.h5": digits})
+        write_table(GROUPS, tmp_path / digits, Provenance(inputs={"trajectories.h5": digits}))
     assert checksums([tmp_path / digits for digits in "aba"]) == [("trajectories.h5", "a"), ("trajectories.h5", "b")]
