@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 import yaml
-from finsilico.quality.tracks import ingest
 
-from finsilico.config.recording import TrackingSettings
+from finsilico.config.recording import FootageSettings
+from finsilico.io.study import RecordingFiles
+from finsilico.quality.recording import read_recording
+from finsilico.report.text.quality import worded_quality
 
 FPS = 25
 SETTINGS = {"fps": FPS, "arena": {"shape": "circle", "diameter": 60}}
@@ -32,10 +34,19 @@ def write_recording(path, positions):
     return path
 
 
-def ingested(folder, positions, side=None, treated=(), **settings):
+def read_files(files, side_files=(), **settings):
+    return read_recording("trial", RecordingFiles(files, side_files), FootageSettings(**settings))
+
+
+def reasons(quality):
+    """Each row's findings, as the user reads them."""
+    return worded_quality(quality)["reason"].tolist()
+
+
+def ingested(folder, positions, side=None, **settings):
     side_files = [] if side is None else [write_recording(folder / "side.csv", side)]
     files = [write_recording(folder / "trial.csv", positions)]
-    return ingest("trial", files, side_files, TrackingSettings(**SETTINGS | settings), treated)
+    return read_files(files, side_files, **SETTINGS | settings)
 
 
 def write_study(folder, rows, **keys):
