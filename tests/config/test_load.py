@@ -6,7 +6,7 @@ import pytest
 from finsilico.config.names import claim
 from finsilico.core.shipped import ROOT
 from finsilico.errors import InputError
-from finsilico.io.study import load_study, recording_files
+from finsilico.io.study import RecordingFiles, load_study, recording_files
 from finsilico.pipeline.scope import load_run
 from tests.quality.studies import write_study
 
@@ -66,7 +66,7 @@ def test_a_pattern_stands_for_one_file_per_animal(tmp_path):
     for name in ("t_id10.csv", "t_id2.csv"):
         (tmp_path / name).touch()
     row = load_study(write_study(tmp_path, [ROW | {"file": "t_id*.csv"}])).recordings["a"]
-    assert recording_files(row) == {"files": ["t_id2.csv", "t_id10.csv"]}
+    assert recording_files(row) == RecordingFiles([tmp_path / "t_id2.csv", tmp_path / "t_id10.csv"], [], (), [])
 
 
 @pytest.mark.parametrize(

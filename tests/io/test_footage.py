@@ -1,11 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from finsilico.quality.tracks import ingest
 
-from finsilico.config.recording import TrackingSettings
 from finsilico.errors import InputError
-from tests.quality.studies import FPS, SETTINGS, ingested, long_table, swimming
+from tests.quality.studies import FPS, SETTINGS, ingested, long_table, read_files, reasons, swimming
 
 PATHS = swimming(seconds=20)
 BOX = {"shape": "box", "size": [40, 36], "origin": [100, 50]}
@@ -57,7 +55,7 @@ def test_start_and_end_keep_the_files_own_clock(tmp_path):
 def test_a_start_past_the_end_of_the_file_sets_it_aside(tmp_path):
     found = ingested(tmp_path, PATHS, start=100)
     assert found.tracks is None
-    assert "trial.csv runs from 0.0 to 20.0 s" in found.quality["reason"][0]
+    assert "trial.csv runs from 0.0 to 20.0 s" in reasons(found.quality)[0]
 
 
 def timed(path, positions, fps, start=0.0):
@@ -67,15 +65,15 @@ def timed(path, positions, fps, start=0.0):
 
 
 def test_the_frame_rate_comes_from_the_whole_span_of_rounded_timestamps(tmp_path):
-    settings = TrackingSettings(arena=BOX | {"origin": [-20, -18]})
-    found = ingest("trial", timed(tmp_path / "a.csv", swimming(fps=60), 60), [], settings)
+    found = read_files(timed(tmp_path / "a.csv", swimming(fps=60), 60), arena=BOX | {"origin": [-20, -18]})
     assert found.tracks.fps == pytest.approx(60, rel=1e-3)
 
 
 @pytest.mark.parametrize("clock", [14 * 3600, 1.7e9], ids=["time of day", "Unix time"])
 def test_a_wall_clock_counts_from_the_first_frame(tmp_path, clock):
-    settings = TrackingSettings(arena=SETTINGS["arena"], fps=FPS, start=4, end=14)
-    found = ingest("trial", timed(tmp_path / "a.csv", PATHS, FPS, start=clock), [], settings)
+    found = read_files(
+        timed(tmp_path / "a.csv", PATHS, FPS, start=clock), arena=SETTINGS["arena"], fps=FPS, start=4, end=14
+    )
     assert_at(found, PATHS[:, 4 * FPS : 14 * FPS])
 
 
@@ -84,7 +82,7 @@ def test_two_cameras_are_joined_by_nearest_frame_over_their_overlap(tmp_path):
     top = timed(tmp_path / "top.csv", fish[:, :5600:8, :2], 25)
     side = timed(tmp_path / "side.csv", fish[:, 400::4, ::2] * [4, -4], 50, start=2)
     arena = CUBE | {"origin": [-20, -20, -80]}
-    found = ingest("trial", top, side, TrackingSettings(arena=arena, side_px_per_cm=4, side_flip=["y"]))
+    found = read_files(top, side, arena=arena, side_px_per_cm=4, side_flip=["y"])
     assert found.tracks.times[[0, -1]] == pytest.approx([2, 27.96])
     assert_at(found, fish[:, 400:5600:8] + 20)
 
@@ -99,7 +97,7 @@ def test_a_frame_that_one_camera_loses_is_lost(tmp_path):
 
 def test_cameras_that_share_no_moment_are_set_aside(tmp_path):
     top, side = timed(tmp_path / "top.csv", PATHS, 25), timed(tmp_path / "side.csv", PATHS, 25, start=3600)
-    assert "share no moment" in ingest("trial", top, side, TrackingSettings(arena=CUBE)).quality["reason"][0]
+    assert "share no moment" in reasons(read_files(top, side, arena=CUBE).quality)[0]
 
 
 @pytest.mark.parametrize(
@@ -127,4 +125,4 @@ def test_a_fault_of_the_study_stops_instead_of_setting_aside(tmp_path, settings,
 def test_pixels_are_never_taken_for_cm(tmp_path):
     pd.DataFrame(PATHS[0], columns=["x (px)", "y (px)"]).to_csv(tmp_path / "a.csv", index=False)
     with pytest.raises(InputError, match="Add `px_per_cm`"):
-        ingest("trial", [tmp_path / "a.csv"], [], TrackingSettings(fps=FPS, arena=BOX))
+        read_files([tmp_path / "a.csv"], fps=FPS, arena=BOX)

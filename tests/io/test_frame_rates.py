@@ -2,14 +2,14 @@
 
 import numpy as np
 import pytest
-from finsilico.quality.tracks import ingest
 from scipy.ndimage import gaussian_filter1d
 
-from finsilico.config.recording import TrackingSettings
 from finsilico.fitting.kinematics import kinematics_of
-from finsilico.io.study import load_study
+from finsilico.io.study import load_study, recording_files
 from finsilico.measures.scores import by_fish, score
+from finsilico.quality.recording import read_recording
 from tests.io.exports import long_table
+from tests.quality.studies import read_files
 
 TRUE_FPS, DURATION, SIDE = 1200, 120, 30.0
 JITTER = 0.02  # cm, in each frame
@@ -51,8 +51,7 @@ def filmed(tmp_path_factory):
     def film(fps):
         seen, file = paths[:, :: TRUE_FPS // fps], tmp_path_factory.mktemp("film") / "tracks.parquet"
         long_table(seen + random.normal(0, JITTER, seen.shape), fps).round(3).to_parquet(file)
-        settings = TrackingSettings(view="side", arena={"shape": "box", "size": [SIDE, SIDE]})
-        return measures(ingest("film", [file], [], settings).tracks)
+        return measures(read_files([file], view="side", arena={"shape": "box", "size": [SIDE, SIDE]}).tracks)
 
     return {fps: film(fps) for fps in (15, 25, 60, 240)}
 
@@ -66,5 +65,5 @@ def test_made_up_fish_measure_as_at_60_fps(filmed, fps):
 @pytest.mark.parametrize(("study", "name"), [("two-view", "fish03"), ("two-view", "fish04"), ("shoals3d", "pair-long")])
 def test_real_fish_measure_at_25_fps_as_at_60(real_data, study, name):
     row = load_study(real_data / study / "study.yaml").recordings[name]
-    tracks = ingest(name, [row.file], [row.side_file] if row.side_file else [], row.tracking).tracks
+    tracks = read_recording(name, recording_files(row), row.reading).tracks
     assert differing(measures(tracks.sampled(1 / 25)), measures(tracks)) == {}

@@ -3,16 +3,15 @@
 import numpy as np
 import pandas as pd
 import pytest
-from finsilico.quality.tracks import ingest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from finsilico.config.recording import TrackingSettings
 from finsilico.errors import InputError
 from finsilico.io.readers.exports import ReadOptions
 from tests.io import exports
 from tests.io.reading import read
+from tests.quality.studies import read_files, reasons
 
 FISH = exports.swim(frames=100)
 SCORER = "DLC_resnet50"
@@ -36,7 +35,7 @@ def without(*lost):
 
 def ingested(file, format, **keys):
     arena = {"shape": "box", "size": [40, 40]}
-    return ingest("one", [file], [], TrackingSettings(**{"format": format, "fps": 25, "arena": arena} | keys))
+    return read_files([file], **{"format": format, "fps": 25, "arena": arena} | keys)
 
 
 @pytest.mark.parametrize("unused", [["time"], ["frame"], []])
@@ -88,7 +87,7 @@ def test_body_parts_that_belong_to_no_animal_are_not_followed(saved, names):
 def test_pixels_labelled_as_cm_are_set_aside_until_the_scale_is_given(tmp_path):
     file = exports.write_ethovision_text(tmp_path / "a.txt", exports.ethovision_rows(FISH[0], unit="cm"))
     assert ingested(file, "ethovision").tracks is None
-    assert "px_per_cm" in ingested(file, "ethovision").quality["reason"][0]
+    assert "px_per_cm" in reasons(ingested(file, "ethovision").quality)[0]
     assert_allclose(ingested(file, "ethovision", px_per_cm=20).tracks.positions[0], FISH[:1] / 20)
 
 

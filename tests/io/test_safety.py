@@ -84,7 +84,7 @@ def test_a_file_past_the_limit_is_not_opened(tmp_path):
         ("frame,x,y\n0,1,2\n1,1,2\n900000000,1,2\n", "frames"),
         ("time,x,y\n0,1,2\n0.04,1,2\n0.08,1,2\n1700000000,1,2\n", "frames"),
         ("frame,fish,x,y\n" + "".join(f"0,{fish},1,2\n" for fish in range(limits.MAX_FISH + 1)), "201 fish"),
-        ("frame,fish,x,y\n" + "".join(f"0,{fish},1,2\n" for fish in range(20_000)), "1,024 fish"),
+        ("frame,fish,x,y\n" + "".join(f"0,{fish},1,2\n" for fish in range(20_000)), "20,000 fish"),
         ("frame,fish,x,y\n" + "".join(f"{fish * 40_000},{fish},1,2\n" for fish in range(100)), "positions"),
     ],
     ids=["stray frame", "stray time", "fish", "fish, found early", "positions"],

@@ -12,6 +12,8 @@ from numpy.testing import assert_allclose
 from finsilico.errors import UnusableRecording
 from finsilico.io.readers.exports import ReadOptions
 from finsilico.io.registry import TRACKERS, companion_files, matching_files, recognise
+from finsilico.report.text.findings import sentence
+from finsilico.report.text.quality import WORDING
 from tests.io import exports
 from tests.io.exports import FPS
 from tests.io.reading import read
@@ -21,10 +23,14 @@ FISH[0, 10:13] = np.nan
 NAMES = ["anna", "bert"]
 
 
-def reads(format, source, positions=FISH, **options):
+def notes(raw):
+    return [sentence(note, WORDING) for note in raw.notes]
+
+
+def reads(format, source, positions=FISH, tracker_arena=None, **options):
     """The tracks, once they are known to be recognised and to hold these positions."""
     assert recognise(matching_files(source)[0]) == format
-    raw = read(format, source, ReadOptions(**options))
+    raw = read(format, source, ReadOptions(**options), tracker_arena)
     assert_allclose(raw.positions, positions, atol=1e-3)
     return raw
 
@@ -47,7 +53,7 @@ def test_an_ethovision_workbook_has_a_sheet_for_each_subject_beside_sheets_of_ev
     }
     raw = reads("ethovision", exports.write_workbook(tmp_path / "raw.xlsx", sheets))
     assert raw.fish == tuple(NAMES)
-    assert "carl has no samples" in raw.notes[0]
+    assert "carl has no samples" in notes(raw)[0]
 
 
 def test_fish_in_different_arenas_are_never_one_group(tmp_path):
@@ -80,7 +86,7 @@ def test_deeplabcut(tmp_path, kind, names):
 
 def test_deeplabcut_individuals_that_never_appear_are_no_fish(tmp_path):
     exports.deeplabcut_table([*FISH, FISH[0] * np.nan], [*NAMES, "spare"]).to_csv(tmp_path / "video.csv")
-    assert "spare" in reads("deeplabcut", tmp_path / "video.csv").notes[-1]
+    assert "spare" in notes(reads("deeplabcut", tmp_path / "video.csv"))[-1]
 
 
 @pytest.mark.parametrize("names", [NAMES, [""]], ids=["tracked", "untracked"])
@@ -193,7 +199,7 @@ def test_trex_csv_drops_the_positions_that_trex_interpolated(tmp_path):
 def test_trex_without_a_scale_is_not_believed_to_be_in_cm(tmp_path):
     assert read("trex", exports.write_trex(tmp_path / "a.npz", FISH[0], cm_per_pixel=[1.0])).unit == "px"
     assumed = exports.write_trex(tmp_path / "b.npz", FISH[0], cm_per_pixel=[30 / 640], video_size=[640, 480])
-    assert "as TRex assumes" in read("trex", assumed).notes[0]
+    assert "as TRex assumes" in notes(read("trex", assumed))[0]
 
 
 @pytest.mark.parametrize(("real_size", "unit"), [("320 x 240", "mm"), ("640 x 480", "px")])

@@ -1,14 +1,19 @@
 import numpy as np
 import pandas as pd
 import pytest
-from finsilico.quality.plates import read_recording
 from pydantic import ValidationError
 
 from finsilico.config.larvae import LarvalSettings
 from finsilico.core.activity import read_activity, write_activity
 from finsilico.init.larvae import plate_map_factors, propose_study
-from finsilico.io.plates import read_plates
+from finsilico.io.plates import on_plates
+from finsilico.io.readers.exports import ReadOptions
 from finsilico.io.readers.wells import place
+from finsilico.io.registry import plate_export
+from finsilico.io.study import RecordingFiles
+from finsilico.quality.recording import read_recording
+from finsilico.report.text.quality import worded_quality
+from tests.quality.studies import reasons
 
 WELLS = ["A01", "A02", "A03", "B01", "B02", "B03"]
 VALUES = np.arange(1, 31).reshape(6, 5) / 2
@@ -64,6 +69,16 @@ LAYOUTS = {
 }
 
 
+def read_plates(files, plate_map, settings):
+    return on_plates(
+        "p", files[0], plate_export(files, ReadOptions(bin_length=settings.bin_length)), plate_map, settings
+    )
+
+
+def read_checked(files, plate_map, settings):
+    return read_recording("p", RecordingFiles(files, plate_map=[plate_map] if plate_map else []), settings)
+
+
 @pytest.fixture
 def write(tmp_path):
     def write(text, name="plate.csv"):
@@ -76,10 +91,10 @@ def write(tmp_path):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_every_layout_gives_the_same_activity(write, layout):
     path = write(LAYOUTS[layout])
-    activity = read_plates("p", [path], None, LarvalSettings(bin_length=60)).activity
+    activity = read_plates([path], None, LarvalSettings(bin_length=60)).activity
     assert (activity.fish, activity.start, activity.bin_length) == (tuple(WELLS), 0, 60)
     np.testing.assert_allclose(activity.values, VALUES)
-    assert propose_study(path).keys["model"] == "larvae"
+    assert "larval activity of 6 wells" in propose_study(path).summary
     assert not plate_map_factors(path)
 
 
@@ -89,13 +104,13 @@ def test_daniovision_raw_data_is_summed_in_bins(write):
     files = [
         write(lines(["Arena name", well], *heading, *frames, separator=";"), f"{well}.txt") for well in ("A1", "A2")
     ]
-    activity = read_plates("p", files, None, LarvalSettings()).activity
+    activity = read_plates(files, None, LarvalSettings()).activity
     assert (activity.fish, activity.unit) == (("A01", "A02"), "cm")
     np.testing.assert_allclose(activity.values, np.full((2, 3), 2.0))
 
 
 def test_activity_survives_being_written(write, tmp_path):
-    activity = read_plates("p", [write(WIDE)], None, LarvalSettings()).activity
+    activity = read_plates([write(WIDE)], None, LarvalSettings()).activity
     write_activity(activity, tmp_path / "a.parquet")
     back = read_activity(tmp_path / "a.parquet")
     assert (back.fish, back.bin_length, back.values.tolist()) == (activity.fish, 60, VALUES.tolist())
@@ -129,22 +144,20 @@ MAPS = {
 
 @pytest.mark.parametrize("layout", MAPS)
 def test_every_plate_map_gives_the_same_labels(write, layout):
-    plates = read_plates(
-        "p", [write(WIDE)], write(MAPS[layout], "map.csv"), LarvalSettings(classify="strain", lights_on=0)
-    )
+    plates = read_plates([write(WIDE)], write(MAPS[layout], "map.csv"), LarvalSettings(classify="strain", lights_on=0))
     assert plates.levels["strain"].tolist() == STRAINS
 
 
 def test_numbered_wells_meet_a_map_laid_out_like_the_plate(write):
     numbered = WIDE.replace(",".join(WELLS), ",".join(f"FISH{number}" for number in range(7, 13)))
-    plates = read_plates("p", [write(numbered)], write(MAPS["like the plate"], "map.csv"), LarvalSettings())
+    plates = read_plates([write(numbered)], write(MAPS["like the plate"], "map.csv"), LarvalSettings())
     assert plates.levels["group"].tolist() == STRAINS
 
 
 def test_a_genotype_file_may_list_the_wells_by_number(write):
     numbered = WIDE.replace(",".join(WELLS), ",".join(f"FISH{number}" for number in range(1, 7)))
     listed = write(lines(["Genotype1"] * 2, ["wt", "mut"], [1, 2], [3, 4], [6, ""], separator="\t"), "genotype.txt")
-    assert read_plates("p", [write(numbered)], listed, LarvalSettings()).levels["group"].tolist() == STRAINS
+    assert read_plates([write(numbered)], listed, LarvalSettings()).levels["group"].tolist() == STRAINS
 
 
 TWO_PLATES = {
@@ -159,20 +172,20 @@ TWO_PLATES = {
 @pytest.mark.parametrize("layout", TWO_PLATES)
 def test_plates_or_trials_in_one_file_meet_their_own_blocks_of_the_map(write, layout):
     blocks = lines(["Plate 1", 1, 2], ["A", "wt", "wt"], ["Plate 2", 1, 2], ["A", "mut", "mut"])
-    plates = read_plates("p", [write(TWO_PLATES[layout])], write(blocks, "map.csv"), LarvalSettings())
+    plates = read_plates([write(TWO_PLATES[layout])], write(blocks, "map.csv"), LarvalSettings())
     np.testing.assert_allclose(plates.activity.values, np.vstack([VALUES, 2 * VALUES]))
     assert plates.levels["group"].iloc[[0, 6]].tolist() == ["wt", "mut"]
 
 
 def test_a_level_need_be_typed_only_once_for_each_well(write):
     rows = ((well, "" if step else well[0], 60 * step, value) for well, step, value in CELLS)
-    plates = read_plates("p", [write(lines(["well", "strain", "time", "value"], *rows))], None, LarvalSettings())
+    plates = read_plates([write(lines(["well", "strain", "time", "value"], *rows))], None, LarvalSettings())
     assert plates.levels["strain"].tolist() == list("AAABBB")
 
 
 def test_an_age_in_hours_becomes_days(write):
     ages = write("well,age\nA1,120 hpf\nA2,6 dpf\n", "map.csv")
-    assert read_recording("p", [write(WIDE)], ages, LarvalSettings()).quality["age"][:2].tolist() == [5, 6]
+    assert read_checked([write(WIDE)], ages, LarvalSettings()).quality["age"][:2].tolist() == [5, 6]
 
 
 def test_wells_that_fill_no_standard_plate_get_no_place():
@@ -185,9 +198,7 @@ def test_a_file_may_hold_several_plates_and_its_own_factors(write):
         for plate, dose in ((1, "0.0"), (2, "2.50"))
         for well, step, value in CELLS
     ]
-    plates = read_plates(
-        "p", [write(lines(["plate.id", "Dose", "well", "time", "value"], *rows))], None, LarvalSettings()
-    )
+    plates = read_plates([write(lines(["plate.id", "Dose", "well", "time", "value"], *rows))], None, LarvalSettings())
     assert plates.wells["plate"].unique().tolist() == ["p:1", "p:2"]
     assert plates.levels["dose"].tolist() == ["0"] * 6 + ["2.5"] * 6
 
@@ -211,14 +222,14 @@ def test_a_file_may_hold_several_plates_and_its_own_factors(write):
     ],
 )
 def test_a_bad_plate_is_set_aside_with_its_cause(write, activity, plate_map, cause):
-    checked = read_recording("p", [write(activity)], plate_map and write(plate_map, "map.csv"), LarvalSettings())
+    checked = read_checked([write(activity)], plate_map and write(plate_map, "map.csv"), LarvalSettings())
     assert checked.activity is None
     assert checked.quality["status"].tolist() == ["excluded"]
-    assert cause in checked.quality["reason"][0]
+    assert cause in reasons(checked.quality)[0]
 
 
 def test_a_schedule_that_misses_the_recording_sets_it_aside(write):
-    assert "0 to 300 s" in read_recording("p", [write(WIDE)], None, LarvalSettings(lights_on=900)).quality["reason"][0]
+    assert "0 to 300 s" in reasons(read_checked([write(WIDE)], None, LarvalSettings(lights_on=900)).quality)[0]
 
 
 def test_switches_must_alternate():
@@ -239,7 +250,7 @@ def test_empty_wells_dead_larvae_and_missing_bins_are_found(write):
         ["well", "strain"], *((name, "Dead" if name == "B03" else "wt") for name in [*names, "C01"] if name != "B02")
     )
     settings = LarvalSettings(lights_on=[3600, 6000], lights_off=[4800, 6300])
-    quality = read_recording("p", [write(table.to_csv())], write(labels, "map.csv"), settings).quality
+    quality = read_checked([write(table.to_csv())], write(labels, "map.csv"), settings).quality
     expected = [
         ("ok", ""),
         ("excluded", "empty well: no data"),
@@ -251,7 +262,7 @@ def test_empty_wells_dead_larvae_and_missing_bins_are_found(write):
         ("flagged", "perhaps dead"),
         ("flagged", "lacks: C01"),
     ]
-    for row, (status, words) in zip(quality.itertuples(), expected, strict=True):
+    for row, (status, words) in zip(worded_quality(quality).itertuples(), expected, strict=True):
         assert row.status == status
         assert words in row.reason
 
@@ -262,6 +273,6 @@ def test_tracks_are_not_taken_for_a_plate(write):
 
 
 def test_the_zebralab_sample_gives_its_total(real_data):
-    quality = read_recording("z", [real_data / "larvae" / "zebralab-raw.xlsx"], None, LarvalSettings()).quality
+    quality = read_checked([real_data / "larvae" / "zebralab-raw.xlsx"], None, LarvalSettings()).quality
     assert len(quality) == 24
     assert 10 * quality["total_activity"].sum() == pytest.approx(41_987.8)

@@ -2,23 +2,22 @@
 
 import numpy as np
 import pytest
-from finsilico.quality.tracks import ingest
 
-from finsilico.config.recording import TrackingSettings
 from finsilico.quality.glitches import without_glitches
-from finsilico.quality.study import copies, flagged, gather, nothing_usable, set_aside
+from finsilico.quality.study import copies, flagged, gather, set_aside
 from finsilico.report.figures.quality import Traced, quality_plots
-from tests.quality.studies import FPS, SETTINGS, ingested, long_table, swimming, write_recording
+from finsilico.report.text.quality import reasons_set_aside, why_stopped
+from tests.quality.studies import FPS, SETTINGS, ingested, long_table, read_files, reasons, swimming, write_recording
 
 CUBE = {"shape": "box", "size": [40, 40, 40], "origin": [-20, -20, -20]}
 
 
 def verdict(found, fish=0):
-    return tuple(found.quality.loc[fish, ["status", "reason"]])
+    return found.quality["status"][fish], reasons(found.quality)[fish]
 
 
 def read_file(path):
-    return ingest("trial", [path], [], TrackingSettings(**SETTINGS))
+    return read_files([path], **SETTINGS)
 
 
 def jitter(frames, axes=2):
@@ -30,7 +29,7 @@ def test_sound_tracks_raise_no_alarm_at_any_frame_rate(tmp_path, fps):
     paths = swimming(5, seconds=30, fps=fps)
     quality = ingested(tmp_path, paths + jitter(paths.shape[1]), fps=fps).quality
     assert set(quality["status"]) == {"ok"}
-    assert set(quality["reason"]) == {""}
+    assert set(reasons(quality)) == {""}
 
 
 def test_a_fish_that_is_often_lost_is_flagged_and_its_mate_is_not(tmp_path):
@@ -155,7 +154,7 @@ def test_an_empty_or_truncated_file_is_set_aside_with_a_reason(tmp_path, cut):
     path.write_text(cut(path.read_text()))
     found = read_file(path)
     assert found.tracks is None
-    assert set_aside(found.quality)["trial"]
+    assert reasons_set_aside(found.quality)["trial"]
 
 
 @pytest.mark.parametrize("rows", ["empty cells", "frame by frame"])
@@ -171,9 +170,9 @@ def test_a_study_flags_a_recording_much_shorter_than_the_rest_and_one_listed_twi
     lengths = {"a": 20, "b": 19, "c": 8, "d": 1, "a again": 20}
     quality = gather(ingested(tmp_path, swimming(seconds=s)).quality.assign(recording=n) for n, s in lengths.items())
     assert (flagged(quality), list(set_aside(quality))) == (["c", "a again"], ["d"])
-    assert "same tracks as a," in quality["reason"].iloc[-1]
-    assert nothing_usable("tiny", quality) is None
-    assert "No recording of the study 'tiny'" in nothing_usable("tiny", gather([quality[quality["recording"] == "d"]]))
+    assert "same tracks as a," in reasons(quality)[-1]
+    assert why_stopped("tiny", quality) is None
+    assert "tiny: No recording of the study" in why_stopped("tiny", gather([quality[quality["recording"] == "d"]]))
 
 
 def test_a_mirror_image_is_no_copy(tmp_path):

@@ -1,7 +1,8 @@
 import pytest
-from finsilico.pipeline.study_check import check_study
 
+from finsilico.pipeline.check import check_study
 from finsilico.quality.study import set_aside
+from finsilico.report.text.quality import worded_quality
 
 
 def quality_of(study):
@@ -11,7 +12,7 @@ def quality_of(study):
 
 
 def test_two_cameras_set_aside_the_stuck_track_and_keep_the_other_three(real_data):
-    quality = quality_of(real_data / "two-view" / "study.yaml").set_index("recording", drop=False)
+    quality = worded_quality(quality_of(real_data / "two-view" / "study.yaml")).set_index("recording", drop=False)
     assert quality["status"].to_dict() == {"fish03": "ok", "fish04": "ok", "fish06": "excluded", "fish07": "flagged"}
     assert "still in one view while it moves in the other" in quality.at["fish06", "reason"]
     assert quality.at["fish07", "lost_share"] == pytest.approx(0.12, abs=0.01)
@@ -23,7 +24,7 @@ def test_one_camera_flags_the_stuck_track_and_keeps_it(real_data, tmp_path):
         "name: ventral\nmodel: 2d\nrecordings: sheet.csv\nformat: ethovision\n"
         "arena: {shape: box, size: [18.5, 18.5], origin: [-7.2, -10.5]}\n"
     )
-    [(status, reason)] = quality_of(tmp_path / "study.yaml")[["status", "reason"]].to_numpy()
+    [(status, reason)] = worded_quality(quality_of(tmp_path / "study.yaml"))[["status", "reason"]].to_numpy()
     assert status == "flagged"
     assert "frozen, or the tracker is stuck" in reason
 
