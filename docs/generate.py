@@ -134,7 +134,7 @@ def _lines() -> Iterator[str]:
     yield (
         "## Sheet\n\nA TSV, CSV or xlsx file with one row per recording. A column named like a key that says how "
         "files are read, such as `fps`, `start`, `age` or `arena.center`, overrides that key for its row. Any other "
-        "column is a factor.\n"
+        "column has a role in [the design](design.md).\n"
     )
     yield from page.model(Recording, "Column", TrackingSettings.model_fields)
     yield "A larval study has no `side_file` or `treated`, and adds:\n"

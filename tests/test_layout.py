@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -43,12 +44,18 @@ def test_imports_point_one_way(imports):
     table = ARCHITECTURE.partition("## The library")[2].partition("\n## ")[0]
     rows = re.findall(r"^\| (`.*?) \|", table, re.MULTILINE)
     layer = {part: place for place, row in enumerate(rows) for part in re.findall(r"\w+", row)}
-    assert len(layer) > 10 and layer.keys() <= needs.keys()
+    assert layer.keys() == needs.keys() - {"__init__", "__main__"}
     assert [(part, other) for part in layer for other in needs[part] if layer.get(other, 0) > layer[part]] == []
 
 
 def test_the_library_never_imports_snakemake(imports):
     assert [part for part, names in imports.items() if any(name.startswith("snakemake") for name in names)] == []
+
+
+def test_no_type_has_the_name_of_another():
+    classes = (node for path in LIBRARY.rglob("*.py") for node in ast.parse(path.read_bytes()).body)
+    names = Counter(node.name for node in classes if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def recipe(heading):

@@ -57,6 +57,7 @@ groups:
   plot_parameters: parameters
   measure_recordings: measures
   analyse_assay: measures
+  word_assay: measures
   plot_assay: measures
   measure_twins: measures
   plot_virtual_measures: measures

@@ -80,7 +80,7 @@ def test_the_headline_is_the_safe_size_and_a_simulated_pilot_gets_no_ethics_para
     assert made_up.ethics["paragraph"][0] == ""
 
 
-@pytest.mark.parametrize(("strain", "cause"), [("mut", "No plate of the pilot holds"), ("het", "It has: wt, mut")])
+@pytest.mark.parametrize(("strain", "cause"), [("mut", "No plate of the pilot holds"), ("het", "it has wt, mut")])
 def test_an_arm_that_shares_no_plate_with_the_control_is_refused(simulated_study, strain, cause):
     study = simulated_study().add("one", [Strain()] * 12, ["wt"] * 12).add("two", [Strain()] * 12, ["mut"] * 12)
     with pytest.raises(InputError, match=cause):

@@ -88,7 +88,7 @@ class _Pools:
         return scaled_effects if all(scaled.is_usable for scaled in scaled_effects) else None
 
     def _tested_pool(self, arm: VirtualArm, measure: str, test: Test) -> Pool:
-        """Return an arm's pool, never narrowed by its change: slower virtual fish are more alike, real ones may not be."""
+        """Return an arm's pool, never narrowed by its change: slower virtual fish are more alike, real ones may not."""
         pool, before = self._pool(arm, arm.stocking, measure), self._pool(arm, arm.unchanged, measure)
         mean, sd = pool.values.mean(), pool.values.std()
         if test != "mean" or not 0 < sd < before.values.std():
