@@ -14,6 +14,8 @@ from finsilico.config.larvae import CrossValidationSettings
 from finsilico.core.shipped import ROOT
 from finsilico.errors import InputError
 from finsilico.papers.gao import read_published
+from finsilico.report.text.classification import WORDING
+from finsilico.report.text.findings import worded
 from finsilico.virtual.larvae import Strain
 
 QUICK = CrossValidationSettings(folds=3, repeats=1, permutations=2)
@@ -84,7 +86,7 @@ def test_one_strain_per_plate_is_said_beside_the_result(simulated_study):
     study = simulated_study().add("one", [CALM] * 24, ["a"] * 24).add("two", [CALM] * 24, ["b"] * 24, gain=4)
     accuracy = classify(study.problems(), "strain", QUICK, seed=1).accuracy
     assert accuracy["confounded"].all()
-    assert accuracy["note"].str.contains("strain is confounded with plate:").all()
+    assert worded(accuracy, WORDING)["note"].str.contains("strain is confounded with plate:").all()
     assert accuracy.query("validation == 'plates'")["accuracy"].isna().tolist() == [True] * 5
 
 
@@ -106,8 +108,8 @@ def test_the_telling_feature_is_found_and_more_larvae_help():
     sample, random = gaussian(3, shift=2.0, size=200)
     assert separation(sample) == pytest.approx([0.5, 0, 0, 0, 0, 0], abs=0.08)
     assert importance(PROFILE, sample, 5, random) == pytest.approx([0.34, 0, 0, 0, 0, 0], abs=0.06)
-    curve = learning_curve(PROFILE, sample, 5, random)["accuracy"]
-    assert curve.iloc[-1] > curve.iloc[0] + 0.05
+    first, *_, last = learning_curve(PROFILE, sample, 5, random)
+    assert last["accuracy"] > first["accuracy"] + 0.05
 
 
 def test_a_larva_recorded_twice_counts_once_and_each_age_is_apart(simulated_study):
@@ -130,7 +132,7 @@ def test_every_pair_and_all_together_are_tried_and_a_small_group_gets_no_number(
     refused = classify([problem for problem in found if problem.obstacle], "strain", QUICK, seed=1).accuracy
     assert len(refused) == 15
     assert refused["accuracy"].isna().all()
-    assert refused["note"].str.contains("usable larvae of d").all()
+    assert worded(refused, WORDING)["note"].str.contains("usable larvae of d").all()
 
 
 @pytest.mark.slow

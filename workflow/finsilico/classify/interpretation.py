@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import cross_val_score
 
 from finsilico.classify.classifiers import PROFILE, Classifier
 from finsilico.classify.problems import Problem
@@ -27,7 +26,7 @@ def importance(classifier: Classifier, sample: Sample, folds: int, random: np.ra
     lost = np.zeros((width, len(fold_of)))
     for fold in np.unique(fold_of):
         test = fold_of == fold
-        fitted = classifier.pipeline().fit(sample.features[~test], sample.groups[~test])
+        fitted = classifier.fit(sample.features[~test], sample.groups[~test])
         features, groups = sample.features[test], sample.groups[test]
         donors = sample.features[random.integers(len(fold_of), size=(SHUFFLES, len(groups)))]
         spoiled = np.where(np.eye(width, dtype=bool)[:, None, None], donors, features)  # [feature, shuffle, larva, :]
@@ -46,14 +45,11 @@ def learning_curve(
     most = min(np.bincount(sample.groups[~test]).min() for test in tests)
     rows: list[dict[str, float]] = []
     for size in np.unique(np.geomspace(FEWEST_TO_TRAIN, most, 6).round().astype(int)):
-        trains = [
-            np.concatenate([random.choice(np.flatnonzero(~test & group), size, replace=False) for group in members])
-            for test in tests
-        ]
-        splits = zip(trains, map(np.flatnonzero, tests), strict=True)
-        scores = cross_val_score(
-            classifier.pipeline(), sample.features, sample.groups, scoring="balanced_accuracy", cv=splits
-        )
+        scores = []
+        for test in tests:
+            train = np.concatenate([random.choice(np.flatnonzero(~test & own), size, replace=False) for own in members])
+            guessed = classifier.fit(sample.features[train], sample.groups[train]).predict(sample.features[test])
+            scores.append(balanced_accuracy(guessed == sample.groups[test], sample.groups[test]))
         rows.append({"larvae_per_group": size, "accuracy": np.mean(scores), "sd": np.std(scores, ddof=1)})
     return rows
 
@@ -64,8 +60,9 @@ def predict_unlabelled(problem: Problem) -> pd.DataFrame:
     if unlabelled.empty:
         return Predictions.of()
     sample, features = problem.sample(PROFILE.feature_set), problem.features[PROFILE.feature_set]
-    fitted, values = PROFILE.pipeline().fit(sample.features, sample.groups), features.loc[unlabelled.index].to_numpy()
-    probabilities, strange = fitted.predict_proba(values), np.abs(fitted[0].transform(values)).max(axis=1) > STRANGE
+    fitted, values = PROFILE.fit(sample.features, sample.groups), features.loc[unlabelled.index].to_numpy()
+    values = fitted.standardised(values)
+    probabilities, strange = fitted.model.predict_proba(values), np.abs(values).max(axis=1) > STRANGE
     return unlabelled[["recording", "fish", "plate"]].assign(
         predicted=np.array(problem.groups)[probabilities.argmax(axis=1)],
         probability=probabilities.max(axis=1),

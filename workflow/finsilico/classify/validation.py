@@ -1,14 +1,14 @@
 """Cross-validation of one classifier: its accuracy, how sure that is, and what chance alone would give."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from scipy import stats
 from sklearn.metrics import confusion_matrix
 from sklearn.metrics.cluster import contingency_matrix
-from sklearn.model_selection import PredefinedSplit, StratifiedKFold, cross_val_predict
-from statsmodels.stats.proportion import proportion_confint
+from sklearn.model_selection import StratifiedKFold
 
 from finsilico.classify.classifiers import Classifier
 from finsilico.config.larvae import CrossValidationSettings
@@ -25,7 +25,7 @@ class Sample:
     groups: np.ndarray
     plates: np.ndarray
 
-    @property
+    @cached_property
     def counts(self) -> np.ndarray:
         """Larvae by [plate, group]."""
         return contingency_matrix(self.plates, self.groups)
@@ -68,6 +68,15 @@ def trainable(sample: Sample, fold_of: np.ndarray) -> bool:
     return bool(np.min(left) >= FEWEST_TO_TRAIN)
 
 
+def held_out_predictions(classifier: Classifier, sample: Sample, fold_of: np.ndarray) -> np.ndarray:
+    """Predict the larvae of each fold from those of the other folds."""
+    predicted = np.empty_like(sample.groups)
+    for fold in np.unique(fold_of):
+        test = fold_of == fold
+        predicted[test] = classifier.fit(sample.features[~test], sample.groups[~test]).predict(sample.features[test])
+    return predicted
+
+
 def balanced_accuracy(correct: np.ndarray, groups: np.ndarray) -> float:
     """The mean over the groups of the share called correctly."""
     return float(np.mean(np.bincount(groups, correct) / np.bincount(groups)))
@@ -92,7 +101,10 @@ def interval(correct: np.ndarray, sample: Sample, validation: Validation) -> tup
     accuracy = balanced_accuracy(correct, sample.groups)
     # Each larva serves both to train and to test, which can double the variance of a binomial share.
     larvae = len(sizes) ** 2 / (1 / sizes).sum() / 2
-    low, high = proportion_confint(accuracy * larvae, larvae, method="wilson")
+    z = stats.norm.ppf(0.975)
+    middle = (accuracy + z**2 / (2 * larvae)) / (1 + z**2 / larvae)
+    half = z * np.sqrt(accuracy * (1 - accuracy) / larvae + z**2 / (4 * larvae**2)) / (1 + z**2 / larvae)
+    low, high = middle - half, middle + half
     if validation == "plates":
         recall = np.bincount(sample.groups, correct) / sizes
         influence = np.bincount(sample.plates, (correct - recall[sample.groups]) / (len(sizes) * sizes[sample.groups]))
@@ -113,9 +125,7 @@ def validate(
 
     def predictions(labelled: Sample, folds: int = settings.folds) -> np.ndarray | None:
         fold_of = assign_folds(labelled, validation, folds, random)
-        if not trainable(labelled, fold_of):
-            return None
-        return cross_val_predict(classifier.pipeline(), labelled.features, labelled.groups, cv=PredefinedSplit(fold_of))
+        return held_out_predictions(classifier, labelled, fold_of) if trainable(labelled, fold_of) else None
 
     rounds = [predictions(sample) for _ in range(settings.repeats if validation == "k-fold" else 1)]
     if any(predicted is None for predicted in rounds):
