@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from finsilico.fitting.catalogue import read_catalogue
 
 from finsilico import api
 from finsilico.core.shipped import ROOT
-from finsilico.models.estimates import read_estimates, school_of
+from finsilico.fitting.stored import read_parameters
+from finsilico.models.estimates import school_of
 from finsilico.models.seeds import tank_keys
 from finsilico.models.simulate import Trial, simulate
 
@@ -49,8 +49,9 @@ def main():
     arguments = parser.parse_args()
     found = []
     for path in arguments.populations or sorted((ROOT / "resources" / "populations").glob("*.parquet")):
-        estimates = read_estimates(path).query("method == 'refined'")
-        for name, entry in read_catalogue(path).recordings.items():
+        estimates, study = read_parameters(path)
+        estimates = estimates.query("method == 'refined'")
+        for name, entry in study.recordings.items():
             fish = school_of(estimates[estimates["recording"] == name], entry.scene.fish)
             fish["tracking_noise"] = arguments.noise
             for _ in range(arguments.repeats):

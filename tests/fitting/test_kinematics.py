@@ -6,9 +6,10 @@ import pytest
 from finsilico.config.fitting import KinematicsSettings
 from finsilico.core.arenas import Box, Circle
 from finsilico.core.tracks import Scene, Tracks
-from finsilico.fitting.kinematics import SERIES, STEPS, kinematics_of, read_kinematics, write_kinematics
+from finsilico.fitting.kinematics import SERIES, kinematics_of, read_kinematics, write_kinematics
 from finsilico.models import kernel, simulate
 from finsilico.models.parameters import school
+from finsilico.models.published import PAPER_STEPS
 from finsilico.models.seeds import tank_keys
 from finsilico.tables import read_table
 from tests.fitting.truth import SPATIAL
@@ -61,7 +62,7 @@ def test_an_upward_arc_pitches_without_yawing():
 
 
 def test_the_steps_are_the_simulators():
-    assert {2: simulate.STEPS[kernel.LOGISTIC], 3: simulate.STEPS[kernel.SQUARE_ROOT]} == STEPS
+    assert {2: simulate.STEPS[kernel.LOGISTIC], 3: simulate.STEPS[kernel.SQUARE_ROOT]} == PAPER_STEPS
 
 
 def test_unfiltered_positions_give_back_the_simulators_own_states():

@@ -16,6 +16,8 @@ from finsilico.models.estimates import estimates_table, school_of
 from finsilico.models.parameters import GAINS, school
 from finsilico.models.seeds import tank_keys
 from finsilico.models.simulate import Trial, simulate
+from finsilico.report.text.findings import sentences
+from finsilico.report.text.fitting import EXCLUSIONS
 from tests.fitting.truth import GROUP, PLANAR, SPATIAL, TANK, true_states
 
 SETTINGS = CalibrationSettings()
@@ -37,7 +39,8 @@ def twins(scene, estimates):
 
 
 def excluded(scene, found):
-    return reasons(scene, found.usage, estimates_table("r", "published", found.estimates), SETTINGS)
+    why = reasons(scene, found.usage, estimates_table("r", "published", found.estimates), SETTINGS)
+    return [sentences(findings, EXCLUSIONS) for findings in why]
 
 
 @pytest.mark.parametrize(

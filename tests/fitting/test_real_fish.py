@@ -1,19 +1,19 @@
 import numpy as np
 import pandas as pd
 import pytest
-from finsilico.quality.tracks import ingest
 
 from finsilico.config.fitting import CalibrationSettings
 from finsilico.fitting.kinematics import kinematics_of
 from finsilico.fitting.published.exclusions import reasons
 from finsilico.fitting.published.fit import calibrate, fit_published
-from finsilico.io.study import load_study
+from finsilico.io.study import load_study, recording_files
 from finsilico.models.estimates import estimates_table, school_of
+from finsilico.quality.recording import read_recording
 
 
 def read(study, name):
     row = load_study(study).recordings[name]
-    return ingest(name, [row.file], [row.side_file] if row.side_file else [], row.tracking, row.treated).tracks
+    return read_recording(name, recording_files(row), row.reading).tracks
 
 
 def test_a_trial_whose_fish_never_leaves_the_wall_is_excluded_but_can_be_simulated(real_data):

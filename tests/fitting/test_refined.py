@@ -6,7 +6,7 @@ import pytest
 from finsilico.core.arenas import Box, Circle
 from finsilico.core.tracks import Scene
 from finsilico.fitting.refined.fit import refine, tracking_noise
-from finsilico.fitting.refined.likeness import judge
+from finsilico.fitting.refined.likeness import judge_twins
 from finsilico.fitting.refined.space import priors
 from finsilico.fitting.refined.target import Target
 from finsilico.fitting.twins import twins_of
@@ -65,7 +65,7 @@ def test_every_estimate_lies_within_its_interval_and_bounds(fit):
 def test_fitted_twins_are_judged_good_and_other_fish_poor(recording, fit):
     others = filmed(ALONE, 300, cruise_speed=3, wall_following=0)
     twins = {"refined": twins_of(recording, fit, 10, 2), "published": others, "none": None}
-    assert list(judge("trial", recording, twins).verdicts["verdict"]) == ["good", "poor", "failed"]
+    assert list(judge_twins("trial", recording, twins).verdicts["verdict"]) == ["good", "poor", "failed"]
 
 
 def test_a_twin_owes_nothing_to_the_recorded_positions(recording, fit):

@@ -4,9 +4,10 @@ import numpy as np
 
 from finsilico.core.arenas import Box, Circle
 from finsilico.core.tracks import Scene
-from finsilico.fitting.kinematics import STEPS, Kinematics
+from finsilico.fitting.kinematics import Kinematics
 from finsilico.fitting.published.defaults import COLLISION_GAIN, SPATIAL_DEFAULTS, WALL_PROPENSITY
 from finsilico.models.parameters import school
+from finsilico.models.published import PAPER_STEPS
 from finsilico.models.seeds import tank_keys
 from finsilico.models.simulate import Trial, simulate_states
 
@@ -32,7 +33,7 @@ SPATIAL = SPATIAL_DEFAULTS | {"collision_gain": COLLISION_GAIN, "wall_propensity
 
 
 def _kinematics(scene, states):
-    step = STEPS[scene.dimensions]
+    step = PAPER_STEPS[scene.dimensions]
     return Kinematics(
         scene=scene,
         fps=1 / step,
@@ -50,7 +51,7 @@ def _kinematics(scene, states):
 
 def true_states(scene, values, duration, tanks=1, seed=1):
     """Each tank's states. In a plane, `turn_spread` is first made what it stands for: the spread of the turn rate."""
-    trial, fish = Trial(scene, duration, 1 / STEPS[scene.dimensions]), school(len(scene.fish), **values)
+    trial, fish = Trial(scene, duration, 1 / PAPER_STEPS[scene.dimensions]), school(len(scene.fish), **values)
     if scene.dimensions == 2:
         fish["turn_spread"] = 1.0
         for _ in range(3):

@@ -5,14 +5,18 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from finsilico.config.design import design_of
+from finsilico.core.measurements import TrialValues
 from finsilico.core.shipped import ROOT
+from finsilico.fitting.published.exclusions import Exclusions, OfFit
 from finsilico.io.study import load_study
 from finsilico.models.parameters import FREEZING, TURNING
 from finsilico.papers import caffeine
+from finsilico.papers.dose_sweep import DoseTrials
 from finsilico.papers.parameters import parameter_statistics
 from finsilico.papers.public import public_checksums
-from finsilico.papers.verdicts import judge, read_claims
+from finsilico.papers.verdicts import judge_claims, read_claims
+from finsilico.report.text.claims import SHORTFALLS
+from finsilico.report.text.findings import sentences
 
 STUDY = load_study(ROOT / "config" / "studies" / "caffeine.yaml")
 CLAIMS = [one for one in read_claims(ROOT / "resources" / "claims.tsv") if one.paper == "Tuqan 2021"]
@@ -39,20 +43,21 @@ def trials():
 
 @pytest.fixture(scope="module")
 def evidence(trials):
-    found = parameter_statistics(trials, design_of(STUDY.labels, STUDY.analysis.comparing))
     tanks, *sweeps = (
-        rows(SOCIAL, np.random.default_rng(seed)).rename(columns={"key": "metric"}).assign(bin=None, source="published")
+        rows(SOCIAL, np.random.default_rng(seed))
+        .rename(columns={"key": "metric"})
+        .assign(source="published", replicate=0)
         for seed in range(3)
     )
-    reasons = ["", "Fish 1 swam for 2.0 s, less than 10 s.", "Fish 2 has attraction at a bound."]
-    exclusions = pd.DataFrame({"recording": list("abc"), "reason": reasons})
-    return caffeine.CaffeineTables(found.anova, found.tukey, exclusions, tanks, sweeps)
+    reasons = [(), (OfFit.LITTLE_SWIMMING.finding(),), (OfFit.AT_A_BOUND.finding(),)]
+    found = parameter_statistics(trials, Exclusions.of({"recording": list("abc"), "findings": reasons}), STUDY.design)
+    return caffeine.CaffeineTables(found, TrialValues.of(tanks), [DoseTrials.of(sweep) for sweep in sweeps])
 
 
 def test_every_claim_about_the_groups_is_tested_and_planted_effects_decide_it(trials, evidence, monkeypatch):
     monkeypatch.setattr(caffeine, "matches", lambda path, checksum: True)
     claims = [one for one in CLAIMS if one.key and one.about == "fish"]
-    found = judge(claims, caffeine.of_caffeine(STUDY, evidence)).set_axis([one.key for one in claims])
+    found = judge_claims(claims, caffeine.of_caffeine(STUDY, evidence)).set_axis([one.key for one in claims])
     assert "not testable" not in set(found["verdict"])
     assert found.at["attraction UU 0 25", "verdict"] == "reproduced"
     assert found.at["polarization recorded 0 50", "verdict"] == "differs"  # planted the other way round
@@ -81,5 +86,7 @@ def test_a_study_is_the_papers_only_with_its_files_and_their_doses():
 
 def test_six_real_trials_are_recognised_as_a_subset(real_data, evidence):
     findings = caffeine.of_caffeine(load_study(real_data / "caffeine" / "study.yaml"), evidence)
-    assert {one.partial for one in findings} == {"This study holds only 6 of the 37 public trials."}
-    assert "reproduced" not in set(judge(CLAIMS, findings)["verdict"])
+    assert {sentences(one.shortfall, SHORTFALLS) for one in findings} == {
+        "This study holds only 6 of the 37 public trials."
+    }
+    assert "reproduced" not in set(judge_claims(CLAIMS, findings)["verdict"])

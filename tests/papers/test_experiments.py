@@ -7,19 +7,28 @@ from scipy import stats
 from finsilico.config.experiment import POPULATIONS, Swept, load_experiment
 from finsilico.config.scenario import Scenario
 from finsilico.core.arenas import Box, boundary_distance
+from finsilico.core.measurements import TrialValues
 from finsilico.core.shipped import ROOT
 from finsilico.core.tracks import Scene
 from finsilico.papers import tank_sweep
-from finsilico.papers.validation import validate
+from finsilico.papers.validation import agreement
+from finsilico.power.experiment import plan_scenarios
+from finsilico.report.text.papers import worded_agreement
 from finsilico.virtual.engine import run_scenarios
 from finsilico.virtual.pilot import Pilot, Source
-from tests.virtual.pilots import fish, recorded, run, varied, write_pilot
+from tests.virtual.pilots import as_shown, fish, recorded, run, varied, write_pilot
 
 TABLE = Source(Pilot(name="mwaffo2017", origin="table"))
 
 
 def shipped(name, **overrides):
     return dict(enumerate(load_experiment(ROOT / "config" / "experiments" / f"{name}.yaml", overrides).scenarios))
+
+
+def validate(scenarios, source):
+    results = run_scenarios(scenarios, source, 1)
+    tanks = TrialValues.read(source.recorded) if source.recorded else TrialValues.of()
+    return results, worded_agreement(agreement(results, tanks))
 
 
 def test_the_literature_regression_gives_the_papers_f_and_agrees_with_scipy():
@@ -48,7 +57,8 @@ def test_no_fish_leaves_any_of_the_sixty_tanks():
 
 
 def test_fish_from_table_2_have_no_side_and_share_the_water_column_evenly():
-    results, _, table = validate(shipped("validation"), TABLE, 1)
+    results, table = validate(shipped("validation", keep_tracks=10), TABLE)
+    assert results.tracks
     thirds = table[table["metric"].isin(["top_share", "bottom_share"])]
     assert thirds["virtual"].between(0.25, 0.4).all()
     assert table["p"].isna().all()
@@ -69,7 +79,7 @@ def test_validation_finds_fish_that_are_too_fast_and_gives_the_difference_with_i
     scene = Scene(arena=Box(size=(30, 20, 15)))
     fast = [fish(scene, cruise_speed=10 + at / 2) for at in range(6)]
     source = write_pilot(tmp_path, varied(6, 0.1, scene), scene, fitted=lambda _: fast)
-    results, _, table = validate({0: Swept(choices={}, scenario=Scenario(measures=["speed"]))}, source, 1)
+    results, table = validate({0: Swept(choices={}, scenario=Scenario(measures=["speed"]))}, source)
     (row,), virtual = table.itertuples(), results.trials["value"]
     assert (row.statistic, row.p) == pytest.approx(tuple(stats.kruskal(virtual, recorded(source))))
     assert 0 < row.low < row.difference == pytest.approx(virtual.mean() - recorded(source).mean())
@@ -99,6 +109,8 @@ def test_the_tank_sweep_runs_on_either_method():
 @pytest.mark.slow
 def test_the_shipped_check_raises_no_more_false_alarms_than_stated():
     source = Source(Pilot(name="caffeine", origin="example"), POPULATIONS / "caffeine.parquet")
-    rates = run_scenarios(shipped("no-effect"), source, 1).power.query("contrast == 'any arm'")
+    rates = as_shown(source.pilot, *plan_scenarios(shipped("no-effect"), source, 1)).power.query(
+        "contrast == 'any arm'"
+    )
     assert rates["power"].max() < 0.05 + 3 * np.sqrt(0.05 * 0.95 / 20_000)
     assert rates.groupby("scenario")["power"].max().min() > 0.02, "a test that never rejects would pass too"

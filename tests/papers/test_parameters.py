@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from finsilico.fitting.catalogue import Catalogue, FittedRecording
 from scipy import stats
 
 from finsilico.config.analysis import ComparisonSettings
@@ -18,7 +17,7 @@ MIXED, SINGLE = Scene(arena=ARENA, fish=tuple("123"), treated=("1",)), Scene(are
 
 def study(scenes, factor="dose", doses=("0", "25", "50")):
     """Four trials of each scene at each dose. `jump_size` rises with the dose; `turn_noise` is greater in groups."""
-    generator, tables, entries = np.random.default_rng(1), [], {}
+    generator, tables, scene_of, labels = np.random.default_rng(1), [], {}, {}
     for number, (scene, dose) in enumerate([(scene, dose) for scene in scenes for dose in doses] * 4):
         rows = []
         for index, fish in enumerate(scene.fish):
@@ -26,15 +25,15 @@ def study(scenes, factor="dose", doses=("0", "25", "50")):
             means |= {gain: 0 for pair in neighbours(scene, index) for gain in pair}
             rows += [Estimate(fish, name, generator.normal(mean, 0.3)) for name, mean in means.items()]
         tables.append(estimates_table(f"r{number}", "published", rows))
-        entries[f"r{number}"] = FittedRecording(scene=scene, duration=300, fps=40, factors={factor: dose})
+        scene_of[f"r{number}"], labels[f"r{number}"] = scene, {factor: dose}
     estimates = pd.concat(tables, ignore_index=True)
-    plan = design_of({name: entry.factors for name, entry in entries.items()}, ComparisonSettings())
-    return estimates, Catalogue(recordings=entries), estimates[["recording", "fish"]].drop_duplicates(), plan
+    plan = design_of(labels, ComparisonSettings())
+    return estimates, scene_of, estimates[["recording", "fish"]].drop_duplicates(), plan
 
 
-def analysed(estimates, catalogue, fish, plan, excluded=()):
+def analysed(estimates, scenes, fish, plan, excluded=()):
     exclusions = fish.assign(excluded=fish["recording"].isin(excluded))
-    return parameter_statistics(trial_values(estimates, catalogue, exclusions, plan), plan)
+    return parameter_statistics(trial_values(estimates, scenes, exclusions, plan), exclusions, plan)
 
 
 def test_gains_are_averaged_within_a_trial_and_tested_by_dose_alone():
@@ -75,4 +74,5 @@ def test_a_study_without_factors_or_without_trials_has_no_tests():
     alike = study([SINGLE], doses=("0",))
     assert analysed(*alike).anova.empty
     assert analysed(*alike).summary["mean"].tolist() == pytest.approx([4, 5], abs=0.5)
-    assert all(table.empty for table in analysed(*alike, excluded=list(alike[1].recordings)))
+    none = analysed(*alike, excluded=list(alike[1]))
+    assert all(table.empty for table in (none.trials, none.summary, none.anova, none.tukey))

@@ -8,10 +8,12 @@ from scipy import stats
 
 from finsilico.core.shipped import ROOT
 from finsilico.papers.replications import of_printed_accuracies
-from finsilico.papers.verdicts import Claim, Replication, judge, read_claims
+from finsilico.papers.verdicts import Claim, OfClaim, Replication, judge_claims, read_claims
+from finsilico.report.text.claims import worded_claims
 
 RESOURCES = ROOT / "resources"
 CLAIMS = read_claims(RESOURCES / "claims.tsv")
+FEW = (OfClaim.FEW_TRIALS.finding(used=6, public=37),)
 EXPECTATIONS = ("value", "count", "rise", "fall", "effect", "no effect")
 
 
@@ -49,26 +51,27 @@ def resource(name):
         (claim("no effect", 0.5), seeds(9, p=0.001), "differs"),
         (claim("effect"), seeds(nan), "not testable"),
         (claim("effect"), [], "not testable"),
-        (claim("effect"), seeds(20, p=0.01, partial="Few."), "same direction"),
-        (claim("effect"), seeds(1, p=0.4, partial="Few."), "not testable"),
-        (claim("no effect"), seeds(1, p=0.4, partial="Few."), "not testable"),
-        (claim("no effect"), seeds(9, p=0.01, partial="Few."), "differs"),
-        (claim("count"), seeds(20, partial="Few."), "not testable"),
+        (claim("effect"), seeds(20, p=0.01, shortfall=FEW), "same direction"),
+        (claim("effect"), seeds(1, p=0.4, shortfall=FEW), "not testable"),
+        (claim("no effect"), seeds(1, p=0.4, shortfall=FEW), "not testable"),
+        (claim("no effect"), seeds(9, p=0.01, shortfall=FEW), "differs"),
+        (claim("count"), seeds(20, shortfall=FEW), "not testable"),
     ],
 )
 def test_the_rule_is_that_of_the_manual(stated, findings, expected):
-    assert list(judge([stated], findings)["verdict"]) == [expected]
+    assert list(judge_claims([stated], findings)["verdict"]) == [expected]
 
 
 @given(st.sampled_from(EXPECTATIONS), st.floats(0, 1))
 def test_simulated_recordings_never_test_a_claim_about_real_fish(expect, p):
-    (row,) = judge([claim(expect, about="fish")], seeds(20, p=p, simulated=True)).itertuples()
+    (row,) = worded_claims(judge_claims([claim(expect, about="fish")], seeds(20, p=p, simulated=True))).itertuples()
     assert (row.verdict, row.reason, row.seeds) == ("not testable", "Lacking: x", 0)
     assert pd.isna(row.ours)
 
 
 def test_each_reading_has_a_row_with_the_median_and_range_over_its_seeds():
-    found = judge([claim("value")], seeds(1, 2, 9, reading="a") + seeds(20, reading="b")).set_index("claim")
+    found = judge_claims([claim("value")], seeds(1, 2, 9, reading="a") + seeds(20, reading="b"))
+    found = worded_claims(found).set_index("claim")
     assert list(found.loc["c (a)", ["ours", "low", "high", "seeds", "verdict"]]) == [2, 1, 9, 3, "differs"]
     assert found.loc["c (b)", "verdict"] == "reproduced"
 

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from finsilico.tables import read_table, write_table
+from finsilico.tables import Simulated, read_table, write_table
 from tests.benchmarks.throughput import summary
 from tests.benchmarks.throughput.growth import measure_growth, run_workflow
 from tests.benchmarks.throughput.rates import measure_rates
@@ -28,4 +28,4 @@ elif options.action == "scripts":
         print(summary.scripts_table(run_workflow(Path(folder), options.cores, "--config", *options.config)[2]))
 else:
     measure = measure_rates if options.action == "rates" else measure_growth
-    write_table(measure(options.cores), options.table, simulated=True)
+    write_table(measure(options.cores), options.table, Simulated(simulated=True))

@@ -13,7 +13,7 @@ STARTED = time.perf_counter()
 @atexit.register
 def report():
     script = Path(sys.argv[0])
-    if script.parent.name == "scripts":
+    if "scripts" in script.parts[-3:-1]:
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
         with Path(os.environ["FINSILICO_JOB_COSTS"]).open("a") as file:
             print(script.stem, time.perf_counter() - STARTED, time.process_time(), peak, file=file)
