@@ -8,10 +8,10 @@ from finsilico.config.fitting import CalibrationSettings
 from finsilico.core.arenas import Box, Circle
 from finsilico.core.tracks import Scene, Tracks
 from finsilico.fitting.kinematics import kinematics_of
-from finsilico.fitting.published.chain import freezing_chain
 from finsilico.fitting.published.defaults import PLANAR_DEFAULTS
 from finsilico.fitting.published.exclusions import reasons
 from finsilico.fitting.published.fit import calibrate, fit_published
+from finsilico.fitting.published.planar import freezing_chain
 from finsilico.models.estimates import estimates_table, school_of
 from finsilico.models.parameters import GAINS, school
 from finsilico.models.seeds import tank_keys

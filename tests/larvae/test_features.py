@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from scipy.special import erf
 
 from finsilico.classify.entropy import sample_entropy
-from finsilico.classify.features import PAPER_FEATURES, features, trial_features
-from finsilico.classify.profile import LEVEL, doubling_edges
+from finsilico.classify.features import LEVEL, PAPER_FEATURES, doubling_edges, features, trial_features
 from finsilico.config.larvae import LarvalSettings
 from finsilico.core.activity import Activity
 from finsilico.measures.activity import score_wells

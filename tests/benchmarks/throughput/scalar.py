@@ -8,8 +8,8 @@ from math import copysign, cos, exp, pi, sin, sqrt
 import numba
 import numpy as np
 
-from finsilico.core.tracks import SAMPLE_STEP
-from finsilico.models.published import FREEZING_STEP, SLOWEST_MANOEUVRE, SOONEST_COLLISION
+from finsilico.core.tracks import FREEZING_TIME, SAMPLE_STEP
+from finsilico.models.published import SLOWEST_MANOEUVRE, SOONEST_COLLISION
 
 fast = numba.njit(fastmath=True, error_model="numpy")
 
@@ -79,7 +79,7 @@ def swim_2d(p, first, treated, radius, body_length, dt, steps_per_frame, rng, ou
     for frame in range(out.shape[1]):
         for i in range(count):
             out[i, frame, 0], out[i, frame, 1] = x[i], y[i]
-            if frame and frame % round(FREEZING_STEP / SAMPLE_STEP) == 0:
+            if frame and frame % round(FREEZING_TIME / SAMPLE_STEP) == 0:
                 chance = 1 - p.freeze_probability[first + i] if swimming[i] else p.resume_probability[first + i]
                 swimming[i] = rng.random() < chance
         for _ in range(steps_per_frame):

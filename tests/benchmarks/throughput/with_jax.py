@@ -6,11 +6,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from finsilico.core.tracks import SAMPLE_STEP
-from finsilico.models.published import FREEZING_STEP
+from finsilico.core.tracks import FREEZING_TIME, SAMPLE_STEP
 from tests.benchmarks.throughput.arrays import MODELS
 
-FRAMES_PER_BOUT = round(FREEZING_STEP / SAMPLE_STEP)
+FRAMES_PER_BOUT = round(FREEZING_TIME / SAMPLE_STEP)
 
 
 @cache

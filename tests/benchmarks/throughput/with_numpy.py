@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from finsilico.core.tracks import SAMPLE_STEP
-from finsilico.models.published import FREEZING_STEP
+from finsilico.core.tracks import FREEZING_TIME, SAMPLE_STEP
 from tests.benchmarks.throughput.arrays import MODELS
 
 
@@ -13,7 +12,7 @@ def simulate(workload, fish, frames, seed):
     state, out = model.start(rng.random((5, *shape), np.float32)), np.empty((frames, model.axes, *shape), np.float32)
     for frame in range(frames):
         out[frame] = state[: model.axes]
-        if model.freezes and frame and frame % round(FREEZING_STEP / SAMPLE_STEP) == 0:
+        if model.freezes and frame and frame % round(FREEZING_TIME / SAMPLE_STEP) == 0:
             state = model.freeze(state, rng.random(shape, np.float32))
         for _ in range(workload.steps_per_frame):
             normal = rng.standard_normal((model.normals, *shape), np.float32)

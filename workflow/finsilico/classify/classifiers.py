@@ -21,6 +21,7 @@ class MixturePerGroup:
     """A mixture of two Gaussians with diagonal covariance for each group, fitted by expectation-maximisation."""
 
     def fit(self, features: np.ndarray, groups: np.ndarray) -> Self:
+        """Fit each group's mixture."""
         # Bout counts tie, and a component would collapse onto them without the floor on its variance.
         options = {"covariance_type": "diag", "reg_covar": 0.01, "tol": 0.01, "init_params": "k-means++"}
         self.log_shares = np.log(np.bincount(groups) / len(groups))
@@ -30,6 +31,7 @@ class MixturePerGroup:
         return self
 
     def predict(self, features: np.ndarray) -> np.ndarray:
+        """Predict each larva's likeliest group."""
         log_density = np.column_stack([mixture.score_samples(features) for mixture in self.mixtures])
         return np.argmax(log_density + self.log_shares, axis=1)
 
@@ -42,6 +44,7 @@ class ProfileDiscriminant:
     """
 
     def fit(self, features: np.ndarray, groups: np.ndarray) -> Self:
+        """Choose whether to use the overall level, and fit the discriminant."""
         members = np.eye(groups.max() + 1)[groups]
         without, with_level = (_left_out_errors(columns, members) for columns in (features[:, :-1], features))
         needed = without.mean() - with_level.mean() > without.std() / np.sqrt(len(without))
@@ -54,14 +57,16 @@ class ProfileDiscriminant:
         return self
 
     def predict(self, features: np.ndarray) -> np.ndarray:
+        """Predict each larva's likeliest group."""
         return self.discriminant.predict(features[:, self.used])
 
     def predict_proba(self, features: np.ndarray) -> np.ndarray:
+        """Return each larva's probability of each group."""
         return self.discriminant.predict_proba(features[:, self.used])
 
 
 def _left_out_errors(features: np.ndarray, members: np.ndarray) -> np.ndarray:
-    """Each larva's squared error when left out, at the best penalty; scikit-learn has it in closed form."""
+    """Return each larva's squared error when left out, at the best penalty; scikit-learn has it in closed form."""
     errors = RidgeCV(alphas=(1.0, 10.0, 100.0), store_cv_results=True).fit(features, members).cv_results_.sum(axis=1)
     return errors[:, errors.mean(axis=0).argmin()]
 

@@ -34,7 +34,7 @@ class Larvae(Table, extra=True):
 
 @dataclass(frozen=True)
 class Cohort:
-    """`factor` is the one that is classified, or else the design's main one. `groups` are its levels."""
+    """A study's larvae. `factor` is the one that is classified, or else the main one, and `groups` are its levels."""
 
     larvae: Larvae
     factor: str | None

@@ -9,7 +9,7 @@ TOLERANCE = 0.2  # r, in standard deviations of the series
 
 
 def sample_entropy(series: np.ndarray) -> float:
-    """-log(A / B) of eq 2, from every pair of templates that holds no missing bin.
+    """Compute -log(A / B) of eq 2, from every pair of templates that holds no missing bin.
 
     A flat series is perfectly regular and gives 0. Where no pair matches, the formula is infinite or undefined; the
     result is then the largest value that this many templates can give, log(pairs). Without a pair it is NaN.
@@ -30,7 +30,7 @@ def sample_entropy(series: np.ndarray) -> float:
 
 @compiled
 def _count_matches(first: np.ndarray, second: np.ndarray, third: np.ndarray, radius: float) -> tuple[int, int]:
-    """A and B: the pairs closer than `radius` in all three values, and in the first two (eq 1)."""
+    """Count A and B of eq 1: the pairs closer than `radius` in all three values, and in the first two."""
     longer = shorter = 0
     for i in range(len(first)):
         for j in range(i):  # free of branches, so that it is vectorised

@@ -14,14 +14,14 @@ STRANGE = 6.0  # standard deviations from the labelled larvae, in any feature
 
 
 def separation(sample: Sample) -> np.ndarray:
-    """The share of each feature's variance that lies between the groups: within plates, where they share plates."""
+    """Return the share of each feature's variance that lies between the groups, within plates if they share any."""
     values = pd.DataFrame(sample.features)
     values -= values.mean() if sample.one_group_per_plate else values.groupby(sample.plates).transform("mean")
     return (values.groupby(sample.groups).transform("mean").var() / values.var()).fillna(0.0).to_numpy()
 
 
 def importance(classifier: Classifier, sample: Sample, folds: int, random: np.random.Generator) -> np.ndarray:
-    """The accuracy lost on held-out larvae when each feature in turn is shuffled among them."""
+    """Measure the accuracy lost on held-out larvae when each feature in turn is shuffled among them."""
     fold_of, width = assign_folds(sample, "k-fold", folds, random), sample.features.shape[1]
     lost = np.zeros((width, len(fold_of)))
     for fold in np.unique(fold_of):
@@ -38,7 +38,7 @@ def importance(classifier: Classifier, sample: Sample, folds: int, random: np.ra
 def learning_curve(
     classifier: Classifier, sample: Sample, folds: int, random: np.random.Generator
 ) -> list[dict[str, float]]:
-    """k-fold accuracy when only so many larvae of each group are learnt from, with its SD among the folds."""
+    """Measure k-fold accuracy, and its SD among the folds, as the training larvae of each group grow in number."""
     members = [sample.groups == group for group in np.unique(sample.groups)]
     draws = [assign_folds(sample, "k-fold", folds, random) for _ in range(DRAWS)]
     tests = [fold_of == fold for fold_of in draws for fold in np.unique(fold_of)]
@@ -54,7 +54,7 @@ def learning_curve(
     return rows
 
 
-def predict_unlabelled(problem: Problem) -> pd.DataFrame:
+def predict_unlabelled(problem: Problem) -> Predictions:
     """Predict each unlabelled larva by itself, so that the make-up of its plate cannot sway the answer."""
     unlabelled = problem.larvae[problem.larvae["group"] == ""]
     if unlabelled.empty:

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from finsilico.classify.cohort import Cohort
-from finsilico.classify.features import Features
-from finsilico.classify.profile import LEVEL
+from finsilico.classify.features import LEVEL, Features
 from finsilico.classify.results import OfClassifier
 from finsilico.classify.validation import Sample
 from finsilico.core.findings import Finding
@@ -20,8 +19,9 @@ FEWEST_PER_GROUP = 6
 
 @dataclass(frozen=True)
 class Problem:
-    """`larvae` has one row per animal, with its `group`, plate, row and column; `features` has the same rows, by set.
+    """The task of telling some groups apart, at one age and from one window.
 
+    `larvae` has one row per animal, with its `group`, plate, row and column; `features` has the same rows, by set.
     `obstacle` says why the problem cannot be tried, if it cannot. `whole` marks the problem with all of the groups.
     """
 
@@ -36,24 +36,28 @@ class Problem:
 
     @property
     def name(self) -> str:
+        """Name the problem by its groups."""
         return " vs. ".join(self.groups)
 
     @property
     def labelled(self) -> pd.DataFrame:
+        """Return the larvae of the problem's groups."""
         return self.larvae[self.larvae["group"].isin(self.groups)]
 
     def sample(self, feature_set: str) -> Sample:
+        """Return one set of features of the labelled larvae, with their groups and plates."""
         larvae = self.labelled
         groups = pd.Index(self.groups).get_indexer(larvae["group"])
         return Sample(self.features[feature_set].loc[larvae.index].to_numpy(), groups, pd.factorize(larvae["plate"])[0])
 
     def random(self, seed: int, purpose: str) -> np.random.Generator:
-        """The same draws for every classifier, whatever else the study holds."""
+        """Make a generator that gives every classifier the same draws, whatever else the study holds."""
         identity = f"{self.age:g} {self.window:g} {self.name} {purpose}"
         return np.random.default_rng([seed, zlib.crc32(identity.encode())])
 
 
 def problems(cohort: Cohort, features: Features, windows: tuple[float, ...]) -> Iterator[Problem]:
+    """Yield a problem for each pair of groups and one for all together, at each age and window."""
     for age, wells in cohort.by_age():
         larvae = wells.drop_duplicates("larva").set_index("larva")
         larvae = larvae[["recording", "fish", "plate", "row", "column"]].assign(group=larvae[cohort.factor])
@@ -71,7 +75,7 @@ def problems(cohort: Cohort, features: Features, windows: tuple[float, ...]) -> 
 
 
 def _feature_sets(values: Features, larvae: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """One row per larva that has every feature. A larva that was recorded twice gets the mean of both recordings."""
+    """Tabulate each set for the larvae that have every feature. One that was recorded twice gets its mean."""
     if values.empty:
         return {}
     wide = values.pivot_table("value", "larva", ["set", "feature"], sort=False).reindex(larvae.index)

@@ -19,7 +19,7 @@ FEWEST_TO_TRAIN = 3  # larvae per group
 
 @dataclass(frozen=True)
 class Sample:
-    """One row per larva, so that none can be on both sides of a split. Groups and plates are numbered from 0."""
+    """The larvae to classify, one row each, so none is on both sides of a split. Groups and plates count from 0."""
 
     features: np.ndarray
     groups: np.ndarray
@@ -27,11 +27,12 @@ class Sample:
 
     @cached_property
     def counts(self) -> np.ndarray:
-        """Larvae by [plate, group]."""
+        """Count the larvae, as [plate, group]."""
         return contingency_matrix(self.plates, self.groups)
 
     @property
     def one_group_per_plate(self) -> bool:
+        """Say whether every plate holds one group only."""
         return bool(((self.counts > 0).sum(axis=1) == 1).all())
 
 
@@ -48,7 +49,7 @@ class Accuracy:
 
 
 def assign_folds(sample: Sample, validation: Validation, folds: int, random: np.random.Generator) -> np.ndarray:
-    """The fold in which each larva is tested."""
+    """Choose the fold in which each larva is tested."""
     if validation == "plates":
         # Plates are dealt out in order of their main group, so that each group's plates fall in different folds.
         order = np.argsort(sample.counts.argmax(axis=1), kind="stable")
@@ -62,7 +63,7 @@ def assign_folds(sample: Sample, validation: Validation, folds: int, random: np.
 
 
 def trainable(sample: Sample, fold_of: np.ndarray) -> bool:
-    """Whether every fold leaves enough larvae of every group to learn from."""
+    """Say whether every fold leaves enough larvae of every group to learn from."""
     size = sample.groups.max() + 1
     left = [np.bincount(sample.groups[fold_of != fold], minlength=size) for fold in np.unique(fold_of)]
     return bool(np.min(left) >= FEWEST_TO_TRAIN)
@@ -78,12 +79,12 @@ def held_out_predictions(classifier: Classifier, sample: Sample, fold_of: np.nda
 
 
 def balanced_accuracy(correct: np.ndarray, groups: np.ndarray) -> float:
-    """The mean over the groups of the share called correctly."""
+    """Average, over the groups, the share of larvae called correctly."""
     return float(np.mean(np.bincount(groups, correct) / np.bincount(groups)))
 
 
 def shuffled(sample: Sample, random: np.random.Generator) -> Sample:
-    """The labels shuffled as the design allows: within each plate, or among plates if each holds one group.
+    """Shuffle the labels as the design allows: within each plate, or among plates if each holds one group.
 
     Whatever the plate alone gives away then stays in the chance level.
     """
@@ -96,7 +97,7 @@ def shuffled(sample: Sample, random: np.random.Generator) -> Sample:
 
 
 def interval(correct: np.ndarray, sample: Sample, validation: Validation) -> tuple[float, float]:
-    """Wilson's 95% interval; with plates held out, widened to the t interval of the spread among plates."""
+    """Return Wilson's 95% interval; with plates held out, widened to the t interval of the spread among plates."""
     sizes = np.bincount(sample.groups)
     accuracy = balanced_accuracy(correct, sample.groups)
     # Each larva serves both to train and to test, which can double the variance of a binomial share.
@@ -121,7 +122,7 @@ def validate(
     settings: CrossValidationSettings,
     random: np.random.Generator,
 ) -> Accuracy | None:
-    """None if a fold would leave too few larvae of some group to learn from."""
+    """Cross-validate a classifier. Return None if a fold would leave too few larvae of some group to learn from."""
 
     def predictions(labelled: Sample, folds: int = settings.folds) -> np.ndarray | None:
         fold_of = assign_folds(labelled, validation, folds, random)

@@ -13,6 +13,7 @@ from finsilico.tables import Metadata, Simulated, Table, read_table, write_table
 
 AXES = ("x", "y", "z")
 SAMPLE_STEP = 0.2  # s; measures are taken at this interval, so that they do not depend on the frame rate
+FREEZING_TIME = 2.0  # s; the window of the freezing rule, and so the step of the freezing chain
 LONGEST_BRIDGE = 0.2  # s of lost frames that may be filled with a straight line
 
 

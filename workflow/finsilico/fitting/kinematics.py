@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from finsilico.config.fitting import KinematicsSettings
-from finsilico.core.tracks import AXES, Scene, SceneOf, Tracks
+from finsilico.core.tracks import AXES, FREEZING_TIME, Scene, SceneOf, Tracks
 from finsilico.fitting.wavelet import filtered
-from finsilico.measures.freezing import FREEZING_TIME, frozen_windows
+from finsilico.measures.freezing import frozen_windows
 from finsilico.models.published import PAPER_STEPS
 from finsilico.quality.glitches import without_glitches
 from finsilico.tables import Table, write_table
@@ -41,20 +41,22 @@ class Kinematics:
 
     @property
     def step(self) -> float:
+        """Return the time between samples, in s."""
         return PAPER_STEPS[self.scene.dimensions]
 
     @property
     def times(self) -> np.ndarray:
+        """Return each sample's time, in s."""
         return self.start + self.step * np.arange(self.speed.shape[1])
 
     @property
     def frozen_windows(self) -> np.ndarray:
-        """One value of `frozen` for each window of the freezing rule."""
+        """Return one value of `frozen` for each window of the freezing rule."""
         return self.frozen[:, :: round(FREEZING_TIME / self.step)]
 
 
 def _rate(angles: np.ndarray, step: float) -> np.ndarray:
-    """For the azimuth this is the three-point-circle turn rate of Tuqan and Porfiri 2021, section 2.2.
+    """Differentiate angles. For the azimuth this is the three-point-circle rate of Tuqan and Porfiri 2021, section 2.2.
 
     The arc through three points subtends, at its centre, twice the angle between its two chords, and lasts two steps.
     """
@@ -67,7 +69,7 @@ def _frozen(tracks: Tracks, samples: int, step: float) -> np.ndarray:
 
 
 def kinematics_of(tracks: Tracks, settings: KinematicsSettings | None = None, tank: int = 0) -> Kinematics:
-    """The kinematics of a recording, or of one `tank` of simulated tracks."""
+    """Derive the kinematics of a recording, or of one `tank` of simulated tracks."""
     settings, scene, step = settings or KinematicsSettings(), tracks.scene, PAPER_STEPS[tracks.scene.dimensions]
     tracks = without_glitches(replace(tracks, positions=tracks.positions[tank, None]))
     paths = tracks.bridged(settings.longest_gap).positions[0]

@@ -12,20 +12,19 @@ from finsilico.models.simulate import Trial, simulate
 
 
 def twins_of(recording: Tracks, estimates: Estimates, count: int, seed: int) -> Tracks | None:
-    """At the recording's frame rate and length, which are all that is read of it. None if its fit failed."""
+    """Simulate twins of a recording, reading only its scene, frame rate and times. Return None if its fit failed."""
     fish = school_of(estimates, recording.scene.fish)
     if fish is None:
         return None
     keys = tank_keys(count, seed, "twins", *estimates.iloc[0][["recording", "method"]])
-    return replace(
-        simulate(Trial(recording.scene, recording.duration, recording.fps), fish, keys), start=recording.start
-    )
+    twins = simulate(Trial(recording.scene, recording.duration, recording.fps), fish, keys)
+    return replace(twins, start=recording.start)
 
 
 def read_with_twins(
     recordings: Iterable[Path], twins: Mapping[str, list[Path]]
 ) -> Iterator[tuple[str, Tracks, dict[str, Tracks | None]]]:
-    """One usable recording at a time: its name, its tracks, and by method its twins, or None if that fit failed."""
+    """Yield each usable recording's name, its tracks, and by method its twins, or None if that fit failed."""
     for path in recordings:
         if recording := read_tracks(path):
             own = {method: each for method, paths in twins.items() for each in paths if each.name == path.name}

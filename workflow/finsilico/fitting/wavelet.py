@@ -18,7 +18,7 @@ def _autocorrelation() -> tuple[np.ndarray, np.ndarray]:
 
 
 def weights(scale: float) -> np.ndarray:
-    """The filter that drops all wavelet detail finer than `scale` frames.
+    """Build the filter that drops all wavelet detail finer than `scale` frames.
 
     Doing so in the stationary wavelet transform is a convolution with the autocorrelation of the scaling function.
     Written that way, the scale need not be a power of two, so it can be the same time at any frame rate.
@@ -32,13 +32,13 @@ def weights(scale: float) -> np.ndarray:
 
 
 def smoothed(path: np.ndarray, taps: np.ndarray) -> np.ndarray:
-    """An unbroken path [frame, axis], continued past both ends so that its velocity there is kept."""
+    """Filter an unbroken path [frame, axis], continued past both ends so that its velocity there is kept."""
     padded = np.pad(path, ((len(taps) // 2,) * 2, (0, 0)), mode="reflect", reflect_type="odd")
     return np.column_stack([np.convolve(values, taps, "valid") for values in padded.T])
 
 
 def filtered(path: np.ndarray, fps: float, smoothing: float, step: float) -> np.ndarray:
-    """A path [frame, axis], filtered and read off every `step` seconds. Each run of seen frames is filtered alone."""
+    """Filter a path [frame, axis], each run of seen frames alone, and read it off every `step` seconds."""
     at = np.round(np.arange(int((len(path) - 1) / (step * fps) + 1e-6) + 1) * step * fps, 6)
     result, taps = np.full((len(at), path.shape[1]), np.nan), weights(smoothing * fps)
     seen = np.isfinite(path).all(axis=1)

@@ -5,9 +5,8 @@ from numba.extending import register_jitable
 
 from finsilico.core.arenas import Points
 from finsilico.core.compiled import compiled
-from finsilico.core.tracks import SAMPLE_STEP, Tracks
+from finsilico.core.tracks import FREEZING_TIME, SAMPLE_STEP, Tracks
 
-FREEZING_TIME = 2.0  # s
 FREEZING_STEPS = round(FREEZING_TIME / SAMPLE_STEP)
 
 

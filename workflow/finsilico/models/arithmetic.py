@@ -18,50 +18,58 @@ _INLINE: dict[str, Any] = {"jit_options": {"forceinline": True, "_nrt": False}, 
 
 
 def where(condition: Lanes, yes: Lanes, no: Lanes) -> Lanes:
+    """Choose `yes` where the condition holds, and `no` elsewhere."""
     return np.where(condition, yes, no)
 
 
 def anywhere(condition: Lanes) -> bool:
-    """Whether the condition holds in any tank. It may only skip work that would leave every tank as it is."""
+    """Say whether the condition holds in any tank. Use it only to skip work that would leave every tank as it is."""
     return bool(np.any(condition))
 
 
 def minimum(a: Lanes, b: Lanes) -> Lanes:
+    """Return the lesser value."""
     return np.minimum(a, b)
 
 
 def maximum(a: Lanes, b: Lanes) -> Lanes:
+    """Return the greater value."""
     return np.maximum(a, b)
 
 
 def sqrt(x: Lanes) -> Lanes:
+    """Return the square root."""
     return np.sqrt(x)
 
 
 def floor(x: Lanes) -> Lanes:
+    """Round down."""
     return np.floor(x)
 
 
 def sign(x: Lanes) -> Lanes:
-    """+1 or -1, never zero."""
+    """Return +1 or -1, never zero."""
     return np.copysign(1.0, x)
 
 
 def exp(x: Lanes) -> Lanes:
+    """Return the exponential."""
     return np.exp(x)
 
 
 def log(x: Lanes) -> Lanes:
+    """Return the natural logarithm."""
     return np.log(x)
 
 
 def sin_cos(angle: Lanes) -> tuple[Lanes, Lanes]:
-    """For angles within [-pi, pi]."""
+    """Return the sine and cosine of an angle within [-pi, pi]."""
     return np.sin(angle), np.cos(angle)
 
 
 @inlined
 def clip(x: Lanes, low: Lanes, high: Lanes) -> Lanes:
+    """Keep `x` between `low` and `high`."""
     return minimum(maximum(x, low), high)
 
 

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from finsilico.models.published import FREEZING_STEP, relaxation, slowing
+from finsilico.core.tracks import FREEZING_TIME
+from finsilico.models.published import relaxation, slowing
 
 LONGEST_BOUT = 300  # steps of the freezing chain that count towards a bout's mean length
 
 
 def mean_bout(resume_probability: np.ndarray, persistence: np.ndarray) -> np.ndarray:
-    """The mean length of a freezing bout, in steps of the chain."""
+    """Return the mean length of a freezing bout, in steps of the chain."""
     bout, persistent = np.array(1 / np.maximum(resume_probability, 1 / LONGEST_BOUT)), persistence > 0
     steps = np.arange(1, LONGEST_BOUT, dtype=np.float32)
     fading = np.exp(-np.log(steps) * persistence[persistent][:, None].astype(np.float32))
@@ -17,19 +18,20 @@ def mean_bout(resume_probability: np.ndarray, persistence: np.ndarray) -> np.nda
 
 
 def _reverting(rate: np.ndarray, spread: np.ndarray | float, step: float) -> tuple[np.ndarray, np.ndarray]:
-    """The persistence and the kick per step of an Ornstein-Uhlenbeck process with this stationary spread."""
+    """Return the persistence and the kick per step of an Ornstein-Uhlenbeck process with this stationary spread."""
     persistence = np.exp(-rate * step)
     return persistence, spread * np.sqrt(1 - persistence**2)
 
 
 def coefficients(fish: np.ndarray, step: float, body_length: float) -> dict[str, np.ndarray]:
+    """Derive the constants that the kernel reads beside the parameters."""
     turn_persistence, turn_variance = relaxation(fish["relaxation_rate"], fish["turn_noise"], step)
     pitch_rate = np.where(fish["pitch_relaxation_rate"] > 0, fish["pitch_relaxation_rate"], fish["relaxation_rate"])
     pitch_persistence, pitch_variance = relaxation(pitch_rate, fish["pitch_noise"], step)
     pace_persistence, pace_kick = _reverting(fish["pace_rate"], fish["pace_spread"], step)
     mood_rate = 1 / np.maximum(fish["mood_time"], step)
     mood_persistence, mood_kick = _reverting(mood_rate, 1.0, step)
-    height_persistence, height_kick = _reverting(mood_rate, 1.0, FREEZING_STEP)
+    height_persistence, height_kick = _reverting(mood_rate, 1.0, FREEZING_TIME)
     freezing_odds = fish["freeze_probability"].copy()
     if freezing_odds.any():
         freezing_odds *= mean_bout(fish["resume_probability"], fish["freezing_persistence"])

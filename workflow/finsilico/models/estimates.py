@@ -10,7 +10,7 @@ from finsilico.models.parameters import PARAMETERS, school
 
 
 class Estimate(NamedTuple):
-    """`fish` is None for a parameter that the recording's fish share. `low` and `high` bound a 90% interval."""
+    """One parameter's value, with a 90% interval. `fish` is None for one that the recording's fish share."""
 
     fish: str | None
     parameter: str

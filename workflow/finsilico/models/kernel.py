@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from finsilico.core.compiled import compiled
+from finsilico.core.tracks import FREEZING_TIME
 from finsilico.models import added, noise, published
 from finsilico.models.arithmetic import clip, exp, maximum, sqrt, where
 from finsilico.models.lanes import Lanes, align_stack, inlined, load, record, store
-from finsilico.models.moving import Start, between_steps, move, place, tracked, true_up
+from finsilico.models.moving import Start, between_steps, move, normalise_heading, place, tracked
 from finsilico.models.published import leftward, relaxed
 from finsilico.models.walls import Tank, side_walls
 
@@ -70,7 +71,7 @@ def _shoal(states: np.ndarray, treated: np.ndarray, dosed: bool) -> Shoal:
 
 @inlined
 def _follow(fish: Lanes, shoal: Shoal, attraction: Lanes, alignment: Lanes) -> Lanes:
-    """Tuqan and Porfiri 2021 eq 6. It is linear, so sums suffice, and a fish's own share of them adds nothing."""
+    """Apply Tuqan and Porfiri 2021 eq 6. It is linear, so sums suffice, and a fish's own share adds nothing."""
     offset = leftward(fish.hx, fish.hy, shoal.x - shoal.size * fish.x, shoal.y - shoal.size * fish.y)
     twist = leftward(fish.hx, fish.hy, shoal.hx - shoal.size * fish.hx, shoal.hy - shoal.size * fish.hy)
     return published.social_turn(attraction, alignment, offset, twist, fish.speed)
@@ -87,7 +88,7 @@ def _follow_shoals(parameters: np.ndarray, states: np.ndarray, treated: np.ndarr
 
 @inlined
 def _watch_neighbours(parameters: np.ndarray, states: np.ndarray, treated: np.ndarray, focal: int) -> None:
-    """The same equation for refined fish, who weigh each neighbour by its distance."""
+    """Apply the same equation to refined fish, who weigh each neighbour by its distance."""
     p, fish = record(parameters, focal), record(states, focal)
     turn = ahead = above = pace = total = fish.x * 0
     for index in range(len(states)):
@@ -121,10 +122,10 @@ def _steer(p: Lanes, fish: Lanes, tank: Tank, plan: StepPlan, time: float) -> No
     if plan.speed_model == PACED:
         fish.coasted, fish.effort = added.burst_and_coast(p, fish.coasted, noise.next_uniform(fish), plan.step)
         nearest, _ = side_walls(tank, fish.x, fish.y, fish.z, fish.hx, fish.hy)
-        turn += added.wall_following(p, nearest, fish.hx, fish.hy) + added.side_preference(p, fish.hx, fish.hy)
+        turn += added.turn_target(p, fish, nearest)
         turn *= fish.effort
         if tank.depth > 0:
-            pitch = added.height_turn(p, fish, tank.depth, plan.body_length)
+            pitch = added.pitch_target(p, fish, tank.depth, plan.body_length)
     if plan.wall_by_distance:
         distance, away = published.wall_view(tank, fish.x, fish.y, fish.z, fish.hx, fish.hy)
         turn += published.wall_turn(p.wall_turn_rate, p.wall_decay, distance, away)
@@ -146,13 +147,13 @@ def _steer(p: Lanes, fish: Lanes, tank: Tank, plan: StepPlan, time: float) -> No
 
 @inlined
 def _turn_spread(variance: Lanes, jump_size: Lanes, jump_rate: Lanes, chance: Lanes, step: float) -> Lanes:
-    """The standard deviation of this step's change of turn rate: steady noise and, by chance, one jump."""
+    """Return the standard deviation of this step's change of turn rate: steady noise and, by chance, one jump."""
     return sqrt(variance + where(chance < jump_rate * step, jump_size * jump_size, 0.0))
 
 
 @inlined
 def _swim(p: Lanes, fish: Lanes, tank: Tank, plan: StepPlan, model: int) -> None:
-    """One step of speed, turn rate and pitch rate."""
+    """Advance speed, turn rate and pitch rate by one step."""
     draw = noise.next_draw(fish, model != LOGISTIC)  # fish of the planar paper do not pitch
     step, speed = plan.step, fish.speed
     turn_noise, speed_noise, pitch_noise, mood_noise = draw.normal
@@ -190,9 +191,9 @@ def _swim(p: Lanes, fish: Lanes, tank: Tank, plan: StepPlan, model: int) -> None
 
 @inlined
 def _slow_step(p: Lanes, fish: Lanes, plan: StepPlan, key: tuple[Lanes, Lanes], index: int, step: int) -> None:
-    """What changes once every `FREEZING_STEP`: freezing, novelty and the height that a fish seeks."""
+    """Advance what changes once every `FREEZING_TIME`: freezing, novelty and the height that a fish seeks."""
     time = (step - plan.warm_up) * plan.step
-    true_up(fish)
+    normalise_heading(fish)
     draw = noise.draw(key, index, step, noise.FREEZE)
     fish.novelty = exp(-max(time, 0.0) / maximum(p.habituation_time, 1.0))
     fish.height_mood = p.height_persistence * fish.height_mood + p.height_kick * draw.normal[0]
@@ -232,7 +233,7 @@ def advance(
     key = load(keys, 0), load(keys, 1)
     for index in range(len(states)):
         place(record(parameters, index), record(states, index), tank, start, key, index)
-    slow_every = max(round(published.FREEZING_STEP / plan.step), 1)
+    slow_every = max(round(FREEZING_TIME / plan.step), 1)
     step = next_slow = 0
     for frame in range(len(frames)):
         moment = plan.warm_up + frame * plan.steps_per_frame

@@ -30,19 +30,23 @@ intrinsic: Any = extending.intrinsic  # its stubs keep the typing context among 
 
 
 class LanesType(types.Type):
+    """The numba type of a vector of `WIDTH` floats, words or booleans."""
+
     def __init__(self, scalar: Any, element: ir.Type) -> None:
         self.scalar, self.vector = scalar, ir.VectorType(element, WIDTH)
         super().__init__(f"lanes({scalar})")
 
     def accepts(self, other: types.Type) -> bool:
-        """Whether `other` is this type, or a single value that can fill every lane."""
+        """Say whether `other` is this type, or a single value that can fill every lane."""
         kinds = {types.float32: types.Number, types.uint32: types.Integer, types.boolean: types.Boolean}
         return other == self or isinstance(other, kinds[self.scalar])
 
     def unify(self, context: Any, other: types.Type) -> types.Type | None:
+        """Give a variable this type if one branch assigns it lanes and another a single value."""
         return self if self.accepts(other) else None
 
     def can_convert_from(self, context: Any, other: types.Type) -> Conversion | None:
+        """Let numba pass a single value where lanes are expected."""
         return Conversion.safe if self.accepts(other) else None
 
 
@@ -66,17 +70,17 @@ _ZERO = ir.IntType(32)(0)
 def define(function: Callable[..., Any], arguments: tuple[LanesType, ...], result: types.Type, emit: Any) -> None:
     """Give `function` a meaning for lanes: `emit(builder, *values)` writes its instructions."""
 
-    class Template(AbstractTemplate):
+    class _Template(AbstractTemplate):
         def generic(self, given: tuple[types.Type, ...], keywords: Any) -> Any:
             fits = len(given) == len(arguments) and all(map(LanesType.accepts, arguments, given))
             return signature(result, *arguments) if fits and any(isinstance(g, LanesType) for g in given) else None
 
-    infer_global(function, types.Function(type("Lanes", (Template,), {"key": function})))
+    infer_global(function, types.Function(type("Lanes", (_Template,), {"key": function})))
     lower_builtin(function, *arguments)(lambda context, builder, _, values: emit(builder, *values))
 
 
 def llvm(name: str) -> Callable[..., Any]:
-    """Emits one of LLVM's own functions of float lanes."""
+    """Make an emitter for one of LLVM's own functions of float lanes."""
 
     def emit(builder: Any, *values: Any) -> Any:
         kind = ir.FunctionType(FLOATS.vector, [FLOATS.vector] * len(values))
@@ -86,6 +90,7 @@ def llvm(name: str) -> Callable[..., Any]:
 
 
 def any_lane(builder: Any, mask: Any) -> Any:
+    """Emit the test of whether a mask holds in any lane."""
     bits = ir.IntType(WIDTH)
     return builder.icmp_unsigned("!=", builder.bitcast(mask, bits), bits(0))
 
@@ -97,16 +102,10 @@ def _binary(name: str, kind: LanesType, instruction: str, **options: Any) -> Non
 
 for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
     _binary(_name, FLOATS, _instruction, flags=["contract"])
-for _name, _instruction in {
-    "add": "add",
-    "and_": "and_",
-    "or_": "or_",
-    "xor": "xor",
-    "lshift": "shl",
-    "rshift": "lshr",
-}.items():
+for _name, _instruction in {"add": "add", "lshift": "shl", "rshift": "lshr"}.items():
     _binary(_name, WORDS, _instruction)
 for _name in ("and_", "or_", "xor"):
+    _binary(_name, WORDS, _name)
     _binary(_name, MASK, _name)
 for _function, _symbol in {operator.lt: "<", operator.le: "<=", operator.gt: ">", operator.ge: ">="}.items():
     define(_function, (FLOATS, FLOATS), MASK, lambda builder, a, b, symbol=_symbol: builder.fcmp_ordered(symbol, a, b))
@@ -116,7 +115,7 @@ define(abs, (FLOATS,), FLOATS, llvm("fabs"))
 
 
 def _address(context: Any, builder: Any, kind: types.Array, array: Any, index_kind: Any, index: Any) -> Any:
-    """Where `array[index]` starts. `index` is an integer or a tuple of them."""
+    """Emit the address at which `array[index]` starts. `index` is an integer or a tuple of them."""
     many = isinstance(index_kind, types.BaseTuple)
     pairs = zip(cgutils.unpack_tuple(builder, index), index_kind, strict=True) if many else [(index, index_kind)]
     indices = [context.cast(builder, value, source, types.intp) for value, source in pairs]
@@ -126,7 +125,7 @@ def _address(context: Any, builder: Any, kind: types.Array, array: Any, index_ki
 
 @intrinsic
 def load(typing: Any, array: Any, index: Any) -> Any:
-    """`array[index]` as lanes, from a contiguous float32 or uint32 array whose last axis is the tanks."""
+    """Read `array[index]` as lanes, from a contiguous float32 or uint32 array whose last axis is the tanks."""
     kind = {types.float32: FLOATS, types.uint32: WORDS}[array.dtype]
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
@@ -138,7 +137,7 @@ def load(typing: Any, array: Any, index: Any) -> Any:
 
 @intrinsic
 def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
-    """`array[index] = value`, for a contiguous float32 array whose last axis is the tanks."""
+    """Set `array[index] = value`, for a contiguous float32 array whose last axis is the tanks."""
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
         address = _address(context, builder, array, values[0], index, values[1])
@@ -160,7 +159,7 @@ def align_stack(typing: Any) -> Any:
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
-    """Zeros that start on a cache line, so that no vector straddles two."""
+    """Allocate zeros that start on a cache line, so that no vector straddles two."""
     size = math.prod(shape) * dtype.itemsize
     memory = np.zeros(size + CACHE_LINE, np.uint8)
     start = -memory.ctypes.data % CACHE_LINE
@@ -173,12 +172,12 @@ def _record_dtype(names: tuple[str, ...]) -> np.dtype:
 
 
 def records(count: int, names: tuple[str, ...]) -> np.ndarray:
-    """An array of `count` records whose named fields each hold one float per tank."""
+    """Allocate an array of `count` records whose named fields each hold one float per tank."""
     return aligned_zeros((count,), _record_dtype(names))
 
 
 class RecordType(types.Type):
-    """One of `records`, whose fields read and write as lanes."""
+    """The numba type of one of `records`, whose fields read and write as lanes."""
 
     def __init__(self, names: tuple[str, ...]) -> None:
         self.names = names
@@ -186,6 +185,7 @@ class RecordType(types.Type):
 
     @property
     def mangling_args(self) -> tuple[str, tuple[int]]:
+        """Keep the names of compiled functions short, by leaving out the fields' names."""
         return "record", (len(self.names),)
 
 
@@ -195,6 +195,8 @@ register_model(RecordType)(lambda manager, kind: models.PrimitiveModel(manager, 
 
 @intrinsic
 def record(typing: Any, array: Any, index: Any) -> Any:
+    """Return `array[index]`, one of `records`, so that its fields read and write as lanes."""
+
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
         return builder.bitcast(_address(context, builder, array, values[0], index, values[1]), _POINTER)
 
@@ -206,6 +208,7 @@ class _Fields(AttributeTemplate):
     key = RecordType
 
     def generic_resolve(self, kind: RecordType, name: str) -> LanesType | None:  # type: ignore[override]
+        """Type each field of a record as float lanes."""
         return FLOATS if name in kind.names else None
 
 

@@ -59,7 +59,7 @@ def _unit(cos: Lanes, sin: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @inlined
-def true_up(fish: Lanes) -> None:
+def normalise_heading(fish: Lanes) -> None:
     """Bring the heading back to unit length, from which each turn's rounding takes it by up to 1e-5."""
     fish.hx, fish.hy = _unit(fish.hx, fish.hy)
     fish.level, fish.climb = _unit(fish.level, fish.climb)
@@ -90,7 +90,7 @@ def _contain(fish: Lanes, tank: Tank, stride: Lanes, gap: Lanes) -> None:
 
 @inlined
 def move(p: Lanes, fish: Lanes, tank: Tank, step: float) -> None:
-    """Mwaffo et al. 2017 eq 31, and Tuqan and Porfiri 2021 eq 1 and 2, within the walls."""
+    """Move a fish one step within the walls (Mwaffo et al. 2017 eq 31; Tuqan and Porfiri 2021 eq 1 and 2)."""
     time = step * maximum(fish.swimming, p.hovering)
     stride = reach = fish.speed * time
     fish.last_x, fish.last_y, fish.last_z = fish.x, fish.y, fish.z
@@ -109,19 +109,15 @@ def move(p: Lanes, fish: Lanes, tank: Tank, step: float) -> None:
 
 @inlined
 def between_steps(fish: Lanes, share: float) -> tuple[Lanes, Lanes, Lanes]:
-    """The place at this `share` of the last step."""
+    """Return the place at this `share` of the last step."""
     x, y, z = fish.last_x, fish.last_y, fish.last_z
     return x + share * (fish.x - x), y + share * (fish.y - y), z + share * (fish.z - z)
 
 
 @inlined
 def tracked(p: Lanes, tank: Tank, x: Lanes, y: Lanes, z: Lanes, draw: noise.Draw) -> tuple[Lanes, Lanes, Lanes]:
-    """The place with a tracker's error, unless that would put it outside the water."""
-    error_x, error_y, error_z, _ = draw.normal
-    seen_x, seen_y, seen_z = (
-        x + p.tracking_noise * error_x,
-        y + p.tracking_noise * error_y,
-        z + p.tracking_noise * error_z,
-    )
+    """Add a tracker's error to a place, unless that would put it outside the water."""
+    size, error = p.tracking_noise, draw.normal
+    seen_x, seen_y, seen_z = x + size * error[0], y + size * error[1], z + size * error[2]
     inside = nearest_boundary(tank, seen_x, seen_y, seen_z)[0] >= MARGIN
     return where(inside, seen_x, x), where(inside, seen_y, y), where(inside, seen_z, z)

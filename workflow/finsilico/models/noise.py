@@ -43,7 +43,7 @@ def _two_rounds(a: Lanes, b: Lanes, c: Lanes, d: Lanes, turns: tuple[int, int, i
 
 @inlined
 def threefry(key: tuple[Lanes, Lanes], fish: int, step: int, purpose: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """128 random bits from Threefry-4x32 with 13 rounds (Salmon et al. 2011). The key's last two words are zero."""
+    """Return 128 random bits from Threefry-4x32 with 13 rounds (Salmon et al. 2011). The key's last two words are 0."""
     k0, k1 = key
     k4 = k0 ^ k1 ^ 0x1BD11BDA
     zero = k0 ^ k0
@@ -66,13 +66,14 @@ def _keep(fish: Lanes, a: Lanes, b: Lanes, c: Lanes, count: Lanes) -> None:
 
 @inlined
 def seed_stream(fish: Lanes, key: tuple[Lanes, Lanes], index: int) -> None:
+    """Seed a fish's own generator from its tank's key."""
     a, b, c, count = threefry(key, index, 0, SWIM)
     _keep(fish, a, b, c, count)
 
 
 @inlined
 def next_word(fish: Lanes) -> Lanes:
-    """32 random bits from the fish's own SFC32, the 32-bit form of NumPy's SFC64. Its period is at least 2^32."""
+    """Draw 32 bits from the fish's own SFC32, the 32-bit form of NumPy's SFC64. Its period is at least 2^32."""
     a, b, c, count = bits_of(fish.stream_a), bits_of(fish.stream_b), bits_of(fish.stream_c), bits_of(fish.stream_count)
     word = a + b + count
     _keep(fish, b ^ (b >> 9), c + (c << 3), _rotate(c, 21) + word, count + 1)
@@ -81,7 +82,7 @@ def next_word(fish: Lanes) -> Lanes:
 
 @inlined
 def fine_uniform(word: Lanes) -> Lanes:
-    """Uniform on (0, 1) from a word's upper 23 bits."""
+    """Turn a word's upper 23 bits into a uniform number on (0, 1)."""
     return (to_float(word >> 9) + 0.5) * (1 / 2**23)
 
 
@@ -92,7 +93,7 @@ def _coarse_uniform(word: Lanes) -> Lanes:
 
 @inlined
 def _normal_pair(radius_word: Lanes, angle_word: Lanes) -> tuple[Lanes, Lanes]:
-    """Box and Muller's transform. The tails end at 5.8 standard deviations."""
+    """Apply Box and Muller's transform. The tails end at 5.8 standard deviations."""
     radius = sqrt(-2 * log(fine_uniform(radius_word)))
     sin, cos = sin_cos((_coarse_uniform(angle_word >> 16) - 0.5) * (2 * math.pi))
     return radius * cos, radius * sin
@@ -105,17 +106,19 @@ def _from_words(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> Draw:
 
 @inlined
 def draw(key: tuple[Lanes, Lanes], fish: int, step: int, purpose: int) -> Draw:
+    """Return the numbers that belong to this tank, fish, step and purpose."""
     return _from_words(*threefry(key, fish, step, purpose))
 
 
 @inlined
 def next_uniform(fish: Lanes) -> Lanes:
+    """Draw a uniform number on (0, 1) from the fish's own generator."""
     return fine_uniform(next_word(fish))
 
 
 @inlined
 def next_draw(fish: Lanes, whole: bool) -> Draw:
-    """The fish's next draw. Unless it is `whole`, its second half repeats its first, and must not be used."""
+    """Draw from the fish's own generator. Unless `whole`, the second half repeats the first and must not be used."""
     a, b = next_word(fish), next_word(fish)
     c, d = (next_word(fish), next_word(fish)) if whole else (a, b)
     return _from_words(a, b, c, d)

@@ -1,12 +1,19 @@
-"""Every parameter of the models, declared once.
+"""Every parameter of the models, declared once, and the priors of those that the refined method fits.
 
 A school of fish is a NumPy record array with one field per parameter, usually shaped [tank, fish]. A parameter at zero
 switches its term off, so each paper's model is the whole model with the other parameters left at zero.
 """
 
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
+
+from finsilico.core.arenas import bounds
+from finsilico.core.tracks import Scene
+
+MOST_NUMBERS = 30  # per fish; a lone fish with a height has no room for drag, nor for all details of its freezing
+SIDE_PULL = 6.0  # rad/s; the prior spread of a side preference in a tank one body length wide
 
 
 @dataclass(frozen=True)
@@ -124,8 +131,84 @@ FISH = np.dtype([(name, np.float64) for name in PARAMETERS])
 
 
 def school(shape: int | tuple[int, ...], **values: float | np.ndarray) -> np.ndarray:
-    """Fish with every term switched off but for the parameters given."""
+    """Make fish with every term switched off but for the parameters given."""
     fish = np.zeros(shape, FISH)
     for name, value in values.items():
         fish[name] = value
     return fish
+
+
+class Prior(NamedTuple):
+    """A normal prior on `scale`. `spread` is the group's standard deviation, and `own` a fish's about its group."""
+
+    centre: float
+    spread: float
+    own: float = 0.0
+    scale: Literal["log", "linear"] = "log"
+
+
+def refined_priors(scene: Scene, speed: float, *, drifts: bool, freezes: bool) -> dict[str, Prior]:
+    """List the parameters that a refined fit frees, with broad priors for a small, shoaling fish.
+
+    `speed` is the recording's median swimming speed, and `drifts` says that it has a trend. Lengths are in proportion
+    to the body.
+    """
+    body, width = scene.body_length, np.ptp(bounds(scene.arena), axis=0)[0]
+    found = {
+        "relaxation_rate": Prior(16, 0.6),
+        "turn_noise": Prior(6, 0.7),
+        "jump_size": Prior(12, 0.6),
+        "jump_rate": Prior(1, 0.8),
+        "cruise_speed": Prior(speed, 0.4, own=0.3),
+        "pace_rate": Prior(3, 0.6),
+        "pace_spread": Prior(0.3, 0.6),
+        "burst_rate": Prior(1.5, 0.5),
+        "burst_size": Prior(0.6, 0.5),
+        "agility": Prior(0.3, 0.5, scale="linear"),
+        "mood_spread": Prior(0.25, 0.7),
+        "mood_time": Prior(10, 0.8),
+        "collision_gain": Prior(1.0, 1.0),
+        "wall_following": Prior(4, 1.0, own=0.3),
+        "wall_gap": Prior(body, 0.8),
+        "wall_range": Prior(1.5 * body, 0.8),
+        "side_pull_x": Prior(0, SIDE_PULL * body / width, scale="linear"),
+    }
+    if drifts:
+        found["early_speed"] = Prior(0, 0.5, scale="linear")
+    if drifts or scene.height_axis:
+        found["habituation_time"] = Prior(120, 0.7)
+    if scene.height_axis != 1:
+        found["side_pull_y"] = found["side_pull_x"]
+    if scene.height_axis:
+        found |= {
+            "pitch_noise": Prior(4, 0.7),
+            "levelling": Prior(2, 0.8),
+            "climb_slope": Prior(0.5, 0.6),
+            "height_margin": Prior(0.1, 0.7),
+            "preferred_height": Prior(0.5, 0.7, own=0.1, scale="linear"),
+            "early_height": Prior(0, 1.2, scale="linear"),
+            "height_spread": Prior(0.3, 0.8),
+        }
+    else:
+        found["burst_steering"] = Prior(0.6, 0.3, scale="linear")
+    if len(scene.fish) > 1 or not scene.height_axis:
+        found["drag"] = Prior(0.2, 0.6)
+    if len(scene.fish) > 1:
+        mates = np.sqrt(len(scene.fish) - 1)
+        found |= {
+            "attraction": Prior(1.2 / body / mates, 1.0),
+            "sociability": Prior(1, 0, own=0.5),
+            "alignment": Prior(0.5 / body / mates, 1.0),
+            "repulsion_radius": Prior(0.7 * body, 0.6),
+            "social_decay": Prior(0.3 / body, 0.8),
+            "catching_up": Prior(0.08 / body / mates, 1.0),
+            "speed_matching": Prior(0.4, 0.5),
+        }
+        if scene.height_axis:
+            found["height_following"] = Prior(0.3 / body / mates, 1.0)
+        if scene.treated and len(scene.treated) < len(scene.fish):
+            found["attraction_to_treated"] = Prior(0.6 / body / mates, 1.3)
+    if freezes:
+        room = MOST_NUMBERS * len(scene.fish) - len(found) - len(FREEZING) - 1  # the last is the tracking noise
+        found |= [("freezing_persistence", Prior(0.4, 0.6)), ("hovering", Prior(0.06, 0.7))][: max(room, 0)]
+    return found

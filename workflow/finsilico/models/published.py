@@ -11,13 +11,12 @@ from finsilico.models.walls import CIRCLE, Tank, Wall, nearest_wall, side_walls
 
 # The papers' time steps in s, by the number of dimensions. Estimates depend on the step, so all frame rates share it.
 PAPER_STEPS = {2: 0.025, 3: 0.04}
-FREEZING_STEP = 2.0  # s between the steps of the freezing chain
 SLOWEST_MANOEUVRE = 0.1  # rad/s; Mwaffo et al. 2017 eq 8 has no bound without this floor
 SOONEST_COLLISION = 0.1  # s; nor have eq 2 and 5 without this one
 
 
 def relaxation(rate: Lanes, noise: Lanes, step: float) -> tuple[Lanes, Lanes]:
-    """Over one step, the share of a turn rate that persists and the variance that steady noise adds to it.
+    """Return the share of a turn rate that persists over one step, and the variance that steady noise adds to it.
 
     Tuqan and Porfiri 2021 eq 12; Mwaffo et al. 2017 eq 14 and 18.
     """
@@ -26,13 +25,13 @@ def relaxation(rate: Lanes, noise: Lanes, step: float) -> tuple[Lanes, Lanes]:
 
 @inlined
 def relaxed(value: Lanes, target: Lanes, persistence: Lanes) -> Lanes:
-    """The expected turn or pitch rate one step later."""
+    """Return the expected turn or pitch rate one step later."""
     return target + persistence * (value - target)
 
 
 @inlined
 def leftward(hx: Lanes, hy: Lanes, x: Lanes, y: Lanes) -> Lanes:
-    """The part of the vector (x, y) that lies to the left of the unit heading (hx, hy).
+    """Return the part of the vector (x, y) that lies to the left of the unit heading (hx, hy).
 
     For the offset to a neighbour this is s sin(theta_ij); for a neighbour's heading, sin(theta_j - theta_i).
     """
@@ -41,19 +40,19 @@ def leftward(hx: Lanes, hy: Lanes, x: Lanes, y: Lanes) -> Lanes:
 
 @inlined
 def social_turn(attraction: Lanes, alignment: Lanes, offset: Lanes, twist: Lanes, speed: Lanes) -> Lanes:
-    """Tuqan and Porfiri 2021 eq 6. `offset` and `twist` are `leftward` of a neighbour's place and of its heading."""
+    """Apply Tuqan and Porfiri 2021 eq 6. `offset` and `twist` are `leftward` of a neighbour's place and heading."""
     return attraction * offset + alignment * speed * twist
 
 
 @inlined
 def away_from(wall: Wall, hx: Lanes, hy: Lanes) -> Lanes:
-    """The sign of the turn that takes a fish away from a wall."""
+    """Return the sign of the turn that takes a fish away from a wall."""
     return sign(leftward(hx, hy, wall.normal_x, wall.normal_y))
 
 
 @inlined
 def wall_view(tank: Tank, x: Lanes, y: Lanes, z: Lanes, hx: Lanes, hy: Lanes) -> tuple[Lanes, Lanes]:
-    """The distance to the nearest wall, and the sign of the turn away from the wall ahead."""
+    """Return the distance to the nearest wall, and the sign of the turn away from the wall ahead."""
     if tank.shape == CIRCLE and not tank.profile:  # that turn is towards the centre, wherever the fish heads
         return nearest_wall(tank, x, y).distance, sign(leftward(hx, hy, -x, -y))
     nearest, ahead = side_walls(tank, x, y, z, hx, hy)
@@ -62,48 +61,48 @@ def wall_view(tank: Tank, x: Lanes, y: Lanes, z: Lanes, hx: Lanes, hy: Lanes) ->
 
 @inlined
 def wall_turn(strength: Lanes, decay: Lanes, distance: Lanes, away: Lanes) -> Lanes:
-    """Tuqan and Porfiri 2021 eq 8, in the unit of `strength`: rad/s^2, or rad/s if divided by the relaxation rate."""
+    """Apply Tuqan and Porfiri 2021 eq 8, in the unit of `strength`: rad/s^2, or rad/s if over the relaxation rate."""
     return strength * away * exp(-decay * maximum(distance, 0.0))
 
 
 def slowing(turn_spread: Lanes, body_length: float) -> Lanes:
-    """Tuqan and Porfiri 2021 eq 4: how much turning slows a fish."""
+    """Return how much turning slows a fish (Tuqan and Porfiri 2021 eq 4)."""
     return 1 / np.maximum(turn_spread * body_length, 1e-12)
 
 
 @inlined
 def logistic_growth(growth: Lanes, slowing: Lanes, speed: Lanes, turn_rate: Lanes) -> Lanes:
-    """Tuqan and Porfiri 2021 eq 3 and 4: the drift of speed, per unit of speed."""
+    """Return the drift of speed, per unit of speed (Tuqan and Porfiri 2021 eq 3 and 4)."""
     return growth - slowing * abs(turn_rate) * speed
 
 
 @inlined
 def _collision(gain: Lanes, propensity: Lanes, distance: Lanes, speed: Lanes, facing: Lanes) -> Lanes:
-    """The size of Mwaffo et al. 2017 eq 2 and 5. `facing` is cos(theta); both terms then take the sign of theta."""
+    """Return the size of Mwaffo et al. 2017 eq 2 and 5. `facing` is cos(theta); both then take the sign of theta."""
     return gain * (speed / maximum(distance, speed * SOONEST_COLLISION + 1e-9) - propensity * facing)
 
 
 @inlined
 def collision_turn(gain: Lanes, propensity: Lanes, ahead: Wall, hx: Lanes, hy: Lanes, level_speed: Lanes) -> Lanes:
-    """Mwaffo et al. 2017 eq 2. `level_speed` is the horizontal part of the speed."""
+    """Return the turn rate away from the wall ahead (Mwaffo et al. 2017 eq 2). `level_speed` is horizontal."""
     facing = -(hx * ahead.normal_x + hy * ahead.normal_y)
     return away_from(ahead, hx, hy) * _collision(gain, propensity, ahead.distance, level_speed, facing)
 
 
 @inlined
 def collision_pitch(gain: Lanes, propensity: Lanes, z: Lanes, depth: float, climb: Lanes, speed: Lanes) -> Lanes:
-    """Mwaffo et al. 2017 eq 5. `climb` is the sine of the elevation."""
+    """Return the pitch rate away from floor or surface (Mwaffo et al. 2017 eq 5). `climb` is sin(elevation)."""
     distance = where(climb > 0, depth - z, z)
     return -sign(climb) * _collision(gain, propensity, distance, speed * abs(climb), abs(climb))
 
 
 @inlined
 def speed_factor(scaling: Lanes, turn_rate: Lanes, pitch_rate: Lanes) -> Lanes:
-    """Mwaffo et al. 2017 eq 8."""
+    """Return the factor by which manoeuvres scale the target speed (Mwaffo et al. 2017 eq 8)."""
     return scaling / maximum(abs(turn_rate) + abs(pitch_rate), SLOWEST_MANOEUVRE)
 
 
 @inlined
 def square_root_drift(adjustment: Lanes, mean: Lanes, factor: Lanes, speed: Lanes) -> Lanes:
-    """Mwaffo et al. 2017 eq 7: the drift of speed, in cm/s^2."""
+    """Return the drift of speed, in cm/s^2 (Mwaffo et al. 2017 eq 7)."""
     return adjustment * (mean * factor - speed)

@@ -15,8 +15,10 @@ FREQUENCIES = np.geomspace(np.pi / (2 * FASTEST), np.pi * CELLS / FASTEST, 128)
 
 @cache
 def _tables() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The weights that integrate the scaling (A = 1) against two characteristic functions known at `FREQUENCIES`,
-    and the entire exponential integral by the log of its argument."""
+    """Tabulate the weights that integrate the scaling (A = 1) against two characteristic functions at `FREQUENCIES`.
+
+    Also tabulate the entire exponential integral, by the log of its argument.
+    """
     middles = np.arange(CELLS) + 0.5
     rates, frequencies = middles * FASTEST / CELLS, middles * np.pi / FASTEST
     interpolation = np.array([np.interp(frequencies, FREQUENCIES, unit) for unit in np.eye(len(FREQUENCIES))])
@@ -27,7 +29,7 @@ def _tables() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def _characteristic(fish: np.ndarray, names: Iterable[str], step: float) -> np.ndarray:
-    """The characteristic function of a jump process's stationary turn rate, as [..., frequency]."""
+    """Return the characteristic function of a jump process's stationary turn rate, as [..., frequency]."""
     rate, noise, jump_size, jump_rate = (fish[name][..., None] for name in names)
     _, logs, integral = _tables()
     # A jump comes at the end of a step, and so has decayed for half a step less than one that comes at any time.
@@ -36,6 +38,6 @@ def _characteristic(fish: np.ndarray, names: Iterable[str], step: float) -> np.n
 
 
 def unit_mean_scaling(fish: np.ndarray, step: float = 0.04) -> np.ndarray:
-    """The A at which the scaling averages one far from any wall, so that `mean_speed` is the mean speed there."""
+    """Return the A at which the scaling averages one far from any wall, so that `mean_speed` is the mean there."""
     yaw, pitch = _characteristic(fish, TURNING, step), _characteristic(fish, PITCHING, step)
     return 1 / np.maximum((np.einsum("...i,ij", yaw, _tables()[0]) * pitch).sum(axis=-1), 1 / FASTEST)

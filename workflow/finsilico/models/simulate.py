@@ -9,13 +9,13 @@ from typing import Literal, TypeVar
 import numpy as np
 
 from finsilico.core.arenas import Arena, bounds
-from finsilico.core.tracks import SAMPLE_STEP, Scene, Tracks
+from finsilico.core.tracks import FREEZING_TIME, SAMPLE_STEP, Scene, Tracks
 from finsilico.models import kernel
 from finsilico.models.coefficients import coefficients
 from finsilico.models.lanes import WIDTH, aligned_zeros, records
 from finsilico.models.moving import Start
 from finsilico.models.parameters import GAINS, PARAMETERS
-from finsilico.models.published import FREEZING_STEP, PAPER_STEPS
+from finsilico.models.published import PAPER_STEPS
 from finsilico.models.scaling import unit_mean_scaling
 from finsilico.models.walls import UNSEEN_BREADTH, Tank, tank_of
 
@@ -39,11 +39,8 @@ class Trial:
 
 
 def _speed_model(fish: np.ndarray) -> int:
-    for model, name in {
-        kernel.PACED: "cruise_speed",
-        kernel.SQUARE_ROOT: "mean_speed",
-        kernel.LOGISTIC: "turn_spread",
-    }.items():
+    needs = {kernel.PACED: "cruise_speed", kernel.SQUARE_ROOT: "mean_speed", kernel.LOGISTIC: "turn_spread"}
+    for model, name in needs.items():
         if (fish[name] > 0).all():
             return model
     raise ValueError("all fish of a run need the same one of cruise_speed, mean_speed and turn_spread")
@@ -56,7 +53,7 @@ def _step_plan(trial: Trial, fish: np.ndarray) -> kernel.StepPlan:
     step = float(trial.step or STEPS[model])
     return kernel.StepPlan(
         step=step,
-        warm_up=round(WARM_UP / FREEZING_STEP) * round(FREEZING_STEP / step) if model == kernel.PACED else 0,
+        warm_up=round(WARM_UP / FREEZING_TIME) * round(FREEZING_TIME / step) if model == kernel.PACED else 0,
         steps_per_frame=1 / (trial.fps * step),
         body_length=float(trial.scene.body_length),
         speed_model=model,
@@ -71,7 +68,7 @@ def _step_plan(trial: Trial, fish: np.ndarray) -> kernel.StepPlan:
 
 @cache
 def _geometry(arena: Arena, profile: bool, scattered: bool) -> tuple[Tank, Start]:
-    """The tank, and a start just inside its top right corner."""
+    """Return the tank, and a start just inside its top right corner."""
     tank, (low, high) = tank_of(arena, profile=profile), bounds(arena)
     grid = np.stack(np.meshgrid(*np.linspace(low[:2], high[:2], 101).T), axis=-1).reshape(-1, 2)
     clearance = arena.wall_distance(grid)
@@ -82,7 +79,7 @@ def _geometry(arena: Arena, profile: bool, scattered: bool) -> tuple[Tank, Start
 
 
 def _lanes_of(trial: Trial, plan: kernel.StepPlan, tank: Tank, fish: np.ndarray) -> np.ndarray:
-    """The kernel's record of each fish's parameters and coefficients. Spare lanes repeat the tanks."""
+    """Build the kernel's record of each fish's parameters and coefficients. Spare lanes repeat the tanks."""
     values = {name: fish[name] for name in PARAMETERS} | coefficients(fish, plan.step, plan.body_length)
     if plan.speed_model == kernel.SQUARE_ROOT and trial.scaling == "normalised":
         values["speed_scaling"] = unit_mean_scaling(fish, plan.step)
@@ -96,7 +93,7 @@ def _lanes_of(trial: Trial, plan: kernel.StepPlan, tank: Tank, fish: np.ndarray)
 
 
 def _batch(trial: Trial, plan: kernel.StepPlan, fish: np.ndarray, keys: np.ndarray, channels: int) -> np.ndarray:
-    """Up to `WIDTH` tanks, as [tank, fish, frame, channel]."""
+    """Simulate up to `WIDTH` tanks, as [tank, fish, frame, channel]."""
     scene, count = trial.scene, fish.shape[1]
     # Refined fish seen from the side swim in 3D, and the camera drops one axis.
     profile = scene.height_axis == 1 and plan.speed_model == kernel.PACED
@@ -126,7 +123,7 @@ def _run(
 def summarise(
     trial: Trial, fish: np.ndarray, keys: np.ndarray, summary: Callable[[Tracks], T], threads: int = 1
 ) -> list[T]:
-    """The `summary` of each batch of tanks in turn. A batch's tracks are dropped as soon as it is summarised.
+    """Simulate batches of tanks and return the `summary` of each. A batch's tracks are dropped once summarised.
 
     `fish` is a school shaped [tank, fish], or [fish] if all tanks hold the same; `keys` come from `seeds.tank_keys`.
     """
@@ -138,13 +135,13 @@ def summarise(
 
 
 def simulate(trial: Trial, fish: np.ndarray, keys: np.ndarray, threads: int = 1) -> Tracks:
-    """The tracks of all tanks."""
+    """Simulate a tank for each key, and return all their tracks."""
     positions = np.concatenate(_run(trial, fish, keys, trial.scene.dimensions, np.ascontiguousarray, threads))
     return Tracks(positions, trial.fps, trial.scene, simulated=True)
 
 
 def simulate_states(trial: Trial, fish: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    """The model's own states, as records [tank, fish, frame] with the fields `kernel.CHANNELS`.
+    """Simulate, and return the model's own states as records [tank, fish, frame] with the fields `kernel.CHANNELS`.
 
     At one frame per step, a frame holds the place from which a step starts and the speed, rates and heading with which
     it is made. Speed and rates run on unseen while a fish is frozen.

@@ -31,12 +31,15 @@ class Tank(NamedTuple):
 
 
 class Wall(NamedTuple):
+    """A point of a wall: its distance from a fish, and the wall's normal there."""
+
     distance: Lanes
     normal_x: Lanes
     normal_y: Lanes
 
 
 def tank_of(arena: Arena, *, profile: bool = False) -> Tank:
+    """Convert an arena to the form that compiled code reads."""
     low, high = bounds(arena)
     length, width = (high - low)[:2].tolist()
     shape = CIRCLE if isinstance(arena, Circle) else BOX if isinstance(arena, Box) else POLYGON
@@ -88,9 +91,8 @@ def _ahead_in_polygon(edges: np.recarray, x: Lanes, y: Lanes, hx: Lanes, hy: Lan
         closing = hx * edge.along_y - hy * edge.along_x
         distance = (dy * edge.along_x - dx * edge.along_y) / maximum(closing, TINY)
         along = (dx + distance * hx) * edge.along_x + (dy + distance * hy) * edge.along_y
-        hit = (
-            (closing > 0) & (distance >= 0) & (distance < nearest) & (abs(2 * along - edge.length) < edge.length + 0.01)
-        )
+        on_edge = abs(2 * along - edge.length) < edge.length + 0.01
+        hit = (closing > 0) & (distance >= 0) & (distance < nearest) & on_edge
         nearest = where(hit, distance, nearest)
         normal_x, normal_y = where(hit, -edge.along_y, normal_x), where(hit, edge.along_x, normal_y)
     return Wall(where(nearest < FAR, nearest, 0.0), normal_x, normal_y)
@@ -98,7 +100,7 @@ def _ahead_in_polygon(edges: np.recarray, x: Lanes, y: Lanes, hx: Lanes, hy: Lan
 
 @inlined
 def nearest_wall(tank: Tank, x: Lanes, y: Lanes) -> Wall:
-    """The nearest point of the outline. The distance is negative outside."""
+    """Find the nearest point of the outline. The distance is negative outside."""
     if tank.shape == BOX:
         return _nearest_in_box(x, y, tank.length, tank.width)
     if tank.shape == POLYGON:
@@ -109,7 +111,7 @@ def nearest_wall(tank: Tank, x: Lanes, y: Lanes) -> Wall:
 
 @inlined
 def wall_ahead(tank: Tank, x: Lanes, y: Lanes, hx: Lanes, hy: Lanes) -> Wall:
-    """The point of the outline that the unit heading (hx, hy) aims at. The distance is never negative."""
+    """Find the point of the outline that the unit heading (hx, hy) aims at. The distance is never negative."""
     if tank.shape == BOX:
         return _ahead_in_box(x, y, hx, hy, tank.length, tank.width)
     if tank.shape == POLYGON:
@@ -121,7 +123,7 @@ def wall_ahead(tank: Tank, x: Lanes, y: Lanes, hx: Lanes, hy: Lanes) -> Wall:
 
 @inlined
 def side_walls(tank: Tank, x: Lanes, y: Lanes, z: Lanes, hx: Lanes, hy: Lanes) -> tuple[Wall, Wall]:
-    """The nearest side wall and the one ahead."""
+    """Find the nearest side wall and the one ahead."""
     if not tank.profile:
         return nearest_wall(tank, x, y), wall_ahead(tank, x, y, hx, hy)
     zero, breadth = x * 0, UNSEEN_BREADTH * tank.length
@@ -131,7 +133,7 @@ def side_walls(tank: Tank, x: Lanes, y: Lanes, z: Lanes, hx: Lanes, hy: Lanes) -
 
 @inlined
 def nearest_boundary(tank: Tank, x: Lanes, y: Lanes, z: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """The distance to the nearest wall, floor or surface, and that face's normal."""
+    """Return the distance to the nearest wall, floor or surface, and that face's normal."""
     second, third, extent = y, z, tank.depth
     if tank.profile:
         second, third, extent = z, y, UNSEEN_BREADTH * tank.length

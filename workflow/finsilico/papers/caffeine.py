@@ -46,19 +46,19 @@ def _terms(name: str, terms: Terms, factor: str) -> Iterator[Replication]:
         yield Replication(f"{name} {keys[row.term]}", row.statistic, row.p_equal_variance)
 
 
-def _closest(key: str, pairs: Pairs) -> Replication:
-    """The pair with the least p."""
+def _least_p(key: str, pairs: Pairs) -> Replication:
+    """Return the pair with the least p."""
     tested = pairs.dropna(subset="p").sort_values("p")
     return Replication(key, *tested.iloc[0][["difference", "p"]]) if len(tested) else Replication(key, np.nan)
 
 
 def _pairs(name: str, pairs: Pairs, doses: dict[str, float]) -> Iterator[Replication]:
-    """From the lower dose to the higher."""
+    """Yield each pair's difference, from the lower dose to the higher."""
     for row in pairs.itertuples():
         first, second = doses[row.first], doses[row.second]
         difference = np.nan if np.isnan(row.p) else row.difference * np.sign(second - first)
         yield Replication(f"{name} {min(first, second):g} {max(first, second):g}", difference, row.p)
-    yield _closest(f"{name} any", pairs)
+    yield _least_p(f"{name} any", pairs)
 
 
 def _of_parameters(tables: ParameterStatistics, factor: str, doses: dict[str, float]) -> Iterator[Replication]:
@@ -80,7 +80,7 @@ def _of_sweeps(tables: CaffeineTables, design: Design, doses: dict[str, float]) 
             yield from _terms(str(metric), terms, factor)
         paired = trials[trials["metric"].isin(["polarization", "untreated_distance"])]  # Tukey's test is slow
         for metric, pairs in sweep_tukey(paired, design.levels[factor], ALPHA).groupby("metric"):
-            yield _closest(f"{metric} sources any", pairs[pairs["among"] == "source"])
+            yield _least_p(f"{metric} sources any", pairs[pairs["among"] == "source"])
             for source in ("published",) if place else ("published", "recorded"):  # no seed moves the recorded ones
                 yield from _pairs(f"{metric} {source}", pairs[pairs["within"] == source], doses)
 
@@ -94,7 +94,7 @@ def _shortfall(study: SwimmingStudy) -> Findings:
 
 
 def of_caffeine(study: SwimmingStudy, tables: CaffeineTables) -> list[Replication]:
-    """Files that are not the public ones, byte for byte, give nothing."""
+    """Replicate the claims from a study's tables. Files that are not the public ones, byte for byte, give nothing."""
     checksums = public_checksums(study)
     if not checksums or not all(matches(study.recordings[name].file, each) for name, each in checksums.items()):
         return []

@@ -22,7 +22,7 @@ def read_published(path: Path) -> pd.DataFrame:
 
 
 def like_the_paper(accuracy: pd.DataFrame) -> pd.DataFrame:
-    """A row per window, validation, age and problem, and a column per classifier."""
+    """Lay out accuracies with a row per window, validation, age and problem, and a column per classifier."""
     rows = ["window", "validation", "age", "problem"]
     table = accuracy.drop_duplicates(rows)[[*rows, "note"]].reset_index(drop=True)
     for classifier in CLASSIFIER_NAMES:

@@ -63,7 +63,7 @@ class ParameterStatistics(Tables):
 
 
 def _subjects(scene: Scene, fish: str, parameter: str, any_mixed: bool) -> str:
-    """For a gain, who responds to whom, as TU, UT, UU or TT. Otherwise `focal`, or `untreated` in a mixed tank."""
+    """Label a gain by who responds to whom: TU, UT, UU or TT. Others are `focal`, or `untreated` in a mixed tank."""
     treated = fish in scene.treated
     if parameter not in GAINS:
         return "untreated" if scene.is_mixed and not treated else "focal"

@@ -13,13 +13,13 @@ SHEET = ROOT / "config" / "studies" / "caffeine.tsv"
 
 @cache
 def public_trials() -> dict[str, SheetRow]:
-    """By the name of their file."""
+    """Read the sheet of the public trials, by the name of each one's file."""
     rows = read_sheet(SHEET, ["recording", "file", "treated", "url", "checksum"], ())
     return {PurePosixPath(row.keys["file"]).name: row for row in rows}
 
 
 def public_checksums(study: SwimmingStudy) -> dict[str, str]:
-    """What each recording must hash to, if all are named, dosed and treated like distinct public trials; else empty."""
+    """Return each recording's due checksum if all are named, dosed and treated like distinct public trials; else {}."""
     files = {row.file.name for row in study.recordings.values()}
     if study.simulated or len(files) < len(study.recordings) or not files <= public_trials().keys():
         return {}

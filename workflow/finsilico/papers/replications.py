@@ -19,17 +19,20 @@ def _readings(table: TankSpeeds | Regressions) -> pd.Series:
     return ("speed scaling " + table["reading"].str.replace("-", " ")).fillna("")
 
 
-def _speeds(folder: Path) -> TankSpeeds:
-    return speeds_of(VirtualTrials.read(folder / "trials.parquet"), Arms.read(folder / "arms.parquet"))
+def _repeats(folder: Path) -> Iterator[tuple[str, TankSpeeds]]:
+    """Yield the reading and the speeds of each repeat of an experiment."""
+    speeds = speeds_of(VirtualTrials.read(folder / "trials.parquet"), Arms.read(folder / "arms.parquet"))
+    return ((reading, fish) for (reading, _), fish in speeds.groupby([_readings(speeds), "repeat"], sort=False))
 
 
 def of_validation(folder: Path, shortfall: Findings) -> Iterator[Replication]:
-    speeds = _speeds(folder)
-    for (reading, _), fish in speeds.groupby([_readings(speeds), "repeat"], sort=False):
+    """Yield the mean speed of the validation's fish, for each reading and repeat."""
+    for reading, fish in _repeats(folder):
         yield Replication("validation speed", fish["speed"].mean(), reading=reading, shortfall=shortfall)
 
 
 def of_tank_sweep(folder: Path, shortfall: Findings) -> Iterator[Replication]:
+    """Yield the F and dispersion of each regression of the tank sweep, and its slopes."""
     fits = Regressions.read(folder / "regressions.parquet")
     (literature,) = fits.loc[fits["data"] == "literature", "slope"]
     for fit, reading in zip(fits.itertuples(), _readings(fits), strict=True):
@@ -39,29 +42,28 @@ def of_tank_sweep(folder: Path, shortfall: Findings) -> Iterator[Replication]:
         yield Replication(f"{name} dispersion", fit.dispersion, reading=reading, shortfall=short)
         if name == "simulated surface":
             yield Replication("slope gap", literature - fit.slope, reading=reading, shortfall=shortfall)
-    speeds = _speeds(folder)
-    for (reading, _), fish in speeds.groupby([_readings(speeds), "repeat"], sort=False):
+    for reading, fish in _repeats(folder):
         if fish["depth"].nunique() > 1:
             slope, _ = np.polyfit(np.log(fish["depth"]), fish["speed"], 1)
             yield Replication("depth slope", slope, reading=reading, shortfall=shortfall)
 
 
 def of_printed_accuracies(path: Path) -> Iterator[Replication]:
+    """Yield the rows that the SVM wins less those that it loses, for each table of Gao et al. 2016."""
     for name, rows in read_published(path).groupby("table"):
         best = rows.pivot(index=["age", "problem"], columns="classifier", values="accuracy").idxmax(axis=1)
         yield Replication(f"svm lead {name}", (best == "svm").sum() - (best != "svm").sum())
 
 
 def of_models(parameters: list[Path]) -> Iterator[Replication]:
-    """The planar model's parameters are counted in the first fitted trial that is made up like the paper's."""
+    """Count each model's parameters; the planar model's in the first fitted trial that is made up like the paper's."""
     yield Replication("3d parameters", len(SPATIAL))
     for estimates, study in map(read_parameters, parameters):
         for name, entry in study.recordings.items():
             if (entry.scene.dimensions, len(entry.scene.fish), len(entry.scene.treated)) == (2, 5, 1):
                 rows = estimates.query("method == 'published' and status != 'fixed'")
-                yield Replication(
-                    "trial parameters", ((rows["recording"] == name) & (rows["parameter"] != "turn_spread")).sum()
-                )
+                counted = (rows["recording"] == name) & (rows["parameter"] != "turn_spread")
+                yield Replication("trial parameters", counted.sum())
                 return
 
 

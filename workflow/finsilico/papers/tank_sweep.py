@@ -15,7 +15,7 @@ REFERENCES = {"width": 30.0, "surface": 7832.0}  # cm and cm², of the tank in w
 TANK = ["length", "width", "depth", "surface"]
 
 
-class _Tank(Table):
+class _TankSize(Table):
     reading: str
     length: float
     width: float
@@ -24,14 +24,14 @@ class _Tank(Table):
     repeat: np.int32
 
 
-class TankSpeeds(_Tank):
+class TankSpeeds(_TankSize):
     """A row for each virtual tank. Its `reading` is that of the speed scaling, or `refined` for fish that have none."""
 
     replicate: np.int32
     speed: float
 
 
-class TankMeans(_Tank):
+class TankMeans(_TankSize):
     """A row for each size of tank. As in the paper, its mean over its fish is the unit."""
 
     speed: float

@@ -86,6 +86,7 @@ class Replication:
 
 
 def read_claims(path: Path) -> list[Claim]:
+    """Read resources/claims.tsv."""
     rows = pd.read_csv(path, sep="\t", comment="#", dtype=str, keep_default_na=False)
     return [Claim.model_validate(row) for row in rows.to_dict("records")]
 

@@ -30,7 +30,7 @@ def _smooth(x: np.ndarray, y: np.ndarray, robust: bool) -> tuple[np.ndarray, np.
 def _jackknifed(
     fish: str | None, names: Sequence[str], statistic: Callable[[np.ndarray], np.ndarray], times: np.ndarray
 ) -> list[Estimate]:
-    """`statistic` takes a mask of the samples, which were taken at `times`."""
+    """Estimate a `statistic` with jackknife intervals. It takes a mask of the samples, which were taken at `times`."""
     part = np.argsort(np.argsort(times, kind="stable")) * PARTS // len(times)
     values = statistic(part >= 0)
     errors = np.std([statistic(part != left_out) for left_out in range(PARTS)], axis=0) * np.sqrt(PARTS - 1)
@@ -45,7 +45,7 @@ def _jackknifed(
 
 
 def fit_speed_scaling(steps: Steps) -> list[Estimate]:
-    """A of Mwaffo et al. 2017 eq 8, by which mean speed / speed is a line through the origin with slope 1 / A."""
+    """Fit A of Mwaffo et al. 2017 eq 8, by which mean speed / speed is a line through the origin with slope 1 / A."""
     k = steps.kinematics
     manoeuvre, speed = 1 / speed_factor(1.0, steps.now(k.turn_rate), steps.now(k.pitch_rate)), steps.now(k.speed)
 
@@ -57,7 +57,7 @@ def fit_speed_scaling(steps: Steps) -> list[Estimate]:
 
 
 def _exponential(distance: np.ndarray, turn_rate: np.ndarray) -> np.ndarray:
-    """The height at the wall and the decay of the nearest curve of the form of eq 8."""
+    """Fit a curve of the form of eq 8, and return its height at the wall and its decay."""
 
     def misses(shape: np.ndarray) -> np.ndarray:
         height, decay = shape
@@ -67,7 +67,7 @@ def _exponential(distance: np.ndarray, turn_rate: np.ndarray) -> np.ndarray:
 
 
 def fit_wall(fish: list[Steps], relaxation_rate: float) -> tuple[list[Estimate], WallCurve]:
-    """Tuqan and Porfiri 2021, section 3.3.3, on the steps of all the fish of a tank.
+    """Fit the wall function to the steps of all the fish of a tank (Tuqan and Porfiri 2021, section 3.3.3).
 
     The curve is a turn rate. The acceleration that sustains it in eq 5 is that times the relaxation rate.
     """

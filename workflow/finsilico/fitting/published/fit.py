@@ -7,10 +7,9 @@ import numpy as np
 from finsilico.config.fitting import CalibrationSettings, KinematicsSettings
 from finsilico.core.tracks import Scene, Tracks
 from finsilico.fitting.kinematics import Kinematics, kinematics_of
-from finsilico.fitting.published.chain import freezing_chain
 from finsilico.fitting.published.curves import fit_speed_scaling, fit_wall
 from finsilico.fitting.published.defaults import COLLISION_GAIN, PLANAR_DEFAULTS, SPATIAL_DEFAULTS, WALL_PROPENSITY
-from finsilico.fitting.published.planar import fit_planar, neighbours
+from finsilico.fitting.published.planar import fit_planar, freezing_chain, neighbours
 from finsilico.fitting.published.spatial import fit_spatial
 from finsilico.fitting.published.steps import Steps, usable_steps
 from finsilico.fitting.stored import Usage, WallCurve
@@ -28,7 +27,7 @@ class Calibration(NamedTuple):
 
 
 def _borrow(scene: Scene, fish: str, name: str, default: float, fitted: list[Estimate]) -> Estimate:
-    """The median of the tank mates that had the same treatment, or else of all, or else the default."""
+    """Take the median of the tank mates that had the same treatment, or else of all, or else the default."""
     mates = [row for row in fitted if row.parameter == name and row.status != "failed"]
     alike = [row for row in mates if (row.fish in scene.treated) == (fish in scene.treated)]
     if not mates:
@@ -37,7 +36,7 @@ def _borrow(scene: Scene, fish: str, name: str, default: float, fitted: list[Est
 
 
 def _completed(scene: Scene, fitted: list[Estimate]) -> list[Estimate]:
-    """With a row for each parameter that a fish needs and has none of.
+    """Add a row for each parameter that a fish needs and has none of.
 
     A fish that was fitted, but saw too little of some neighbours, was fitted as ignoring them, so those gains stay 0.
     """
@@ -89,7 +88,7 @@ def _spatial(k: Kinematics, settings: CalibrationSettings, seed: int) -> Calibra
 
 
 def calibrate(kinematics: Kinematics, settings: CalibrationSettings | None = None, seed: int = 1) -> Calibration:
-    """The `seed` only scatters the optimiser's starts."""
+    """Fit the published model to one recording's kinematics. The `seed` only scatters the optimiser's starts."""
     fit = _planar if kinematics.scene.dimensions == 2 else _spatial
     found = fit(kinematics, settings or CalibrationSettings(), seed)
     fish, names = [*kinematics.scene.fish, None], list(PARAMETERS)

@@ -11,10 +11,10 @@ from finsilico.core.fit import Status
 from finsilico.models.estimates import Estimate
 from finsilico.models.parameters import PARAMETERS
 
-Values = Mapping[str, float]
+ParameterValues = Mapping[str, float]
 Scores = dict[str, np.ndarray]
 # The log density of each step, and its derivative by each parameter.
-Likelihood = Callable[[Values], tuple[np.ndarray, Scores]]
+Likelihood = Callable[[ParameterValues], tuple[np.ndarray, Scores]]
 
 CONFIDENCE = 0.9
 WIDEST_RATIO = 100  # a positive parameter whose interval spans more than this factor is not identified
@@ -37,13 +37,16 @@ class _Axes:
     def _logs(self, values: np.ndarray) -> np.ndarray:
         return np.log(values, out=values.copy(), where=self.logged)
 
-    def point(self, values: Values) -> np.ndarray:
+    def point(self, values: ParameterValues) -> np.ndarray:
+        """Convert parameter values to a point, within the bounds."""
         return self._logs(np.clip([values[name] for name in self.names], *self.limits))
 
     def values(self, point: np.ndarray) -> dict[str, float]:
+        """Convert a point to parameter values."""
         return dict(zip(self.names, np.exp(point, out=point.copy(), where=self.logged).tolist(), strict=True))
 
     def bounded(self, point: np.ndarray) -> dict[str, float]:
+        """Convert a point to parameter values, within the bounds."""
         values = self.values(np.clip(point, self.low, self.high))
         return dict(zip(self.names, np.clip(list(values.values()), *self.limits).tolist(), strict=True))
 
@@ -52,10 +55,10 @@ class _Axes:
 class _Surface:
     likelihood: Likelihood
     axes: _Axes
-    given: Values
+    given: ParameterValues
 
     def __call__(self, point: np.ndarray) -> tuple[float, np.ndarray]:
-        """The mean log density, and each step's gradient as [parameter, step]."""
+        """Return the mean log density, and each step's gradient as [parameter, step]."""
         values = self.axes.values(point)
         with np.errstate(all="ignore"):
             density, scores = self.likelihood({**self.given, **values})
@@ -64,11 +67,11 @@ class _Surface:
         return float(density.mean()), gradients
 
     def units(self, point: np.ndarray) -> np.ndarray:
-        """A move along each axis that changes the density about as much as any other's does."""
+        """Find a move along each axis that changes the density about as much as any other's does."""
         return np.clip(1 / np.sqrt((self(point)[1] ** 2).mean(axis=1) + FLAT), 0.01, 1.0) / 2
 
     def climb(self, point: np.ndarray, units: np.ndarray) -> tuple[float, np.ndarray]:
-        """The height and place of the peak above `point`; the height is -inf if none was reached."""
+        """Find the height and place of the peak above `point`; the height is -inf if none was reached."""
 
         def cost(scaled: np.ndarray) -> tuple[float, np.ndarray]:
             height, gradients = self(scaled * units)
@@ -82,9 +85,13 @@ class _Surface:
 
 
 def maximise(
-    likelihood: Likelihood, guess: Values, starts: int, generator: np.random.Generator, given: Values | None = None
+    likelihood: Likelihood,
+    guess: ParameterValues,
+    starts: int,
+    generator: np.random.Generator,
+    given: ParameterValues | None = None,
 ) -> dict[str, float]:
-    """The best values of the parameters in `guess`, from it and from random starts around it; NaN if all fail."""
+    """Find the best values of the parameters in `guess`, from it and from random starts around it; NaN if all fail."""
     axes = _Axes(list(guess))
     surface, first = _Surface(likelihood, axes, given or {}), axes.point(guess)
     units = surface.units(first)
@@ -95,7 +102,7 @@ def maximise(
 
 
 def _standard_errors(surface: _Surface, peak: np.ndarray, free: np.ndarray, blocks: np.ndarray) -> np.ndarray:
-    """The larger of the errors from the curvature and from the sandwich over blocks of steps.
+    """Return the larger of the errors from the curvature and from the sandwich over blocks of steps.
 
     The filter makes neighbouring steps depend on each other, so the curvature alone would promise too much.
     """
@@ -111,14 +118,18 @@ def _standard_errors(surface: _Surface, peak: np.ndarray, free: np.ndarray, bloc
 
 
 def half_width(error: np.ndarray, blocks: int) -> np.ndarray:
-    """Of an interval whose standard error was estimated from this many blocks."""
+    """Return half the width of an interval whose standard error was estimated from this many blocks."""
     return stdtrit(max(blocks - 1, 1), (1 + CONFIDENCE) / 2) * error
 
 
 def assess(
-    fish: str | None, likelihood: Likelihood, best: Values, blocks: np.ndarray, given: Values | None = None
+    fish: str | None,
+    likelihood: Likelihood,
+    best: ParameterValues,
+    blocks: np.ndarray,
+    given: ParameterValues | None = None,
 ) -> list[Estimate]:
-    """The `best` values with intervals and statuses. `blocks` holds the first step of each run of dependent steps."""
+    """Give the `best` values intervals and statuses. `blocks` holds the first step of each run of dependent steps."""
     if np.isnan(list(best.values())).any():
         return [Estimate(fish, name, np.nan, status="failed") for name in best]
     axes = _Axes(list(best))
@@ -138,4 +149,5 @@ def assess(
 
 
 def status_of(inside: bool, vague: bool) -> Status:
+    """Name an estimate's status, given whether it is `inside` its bounds and whether its interval is `vague`."""
     return "at a bound" if not inside else "not identified" if vague else "ok"

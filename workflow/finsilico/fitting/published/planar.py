@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import betaincinv
 
 from finsilico.config.fitting import CalibrationSettings
 from finsilico.core.tracks import Scene
-from finsilico.fitting.published.maximum import Scores, Values, assess, maximise
+from finsilico.fitting.published.maximum import CONFIDENCE, ParameterValues, Scores, assess, maximise
 from finsilico.fitting.published.steps import Steps
 from finsilico.fitting.published.turning import YAW, Turning
 from finsilico.models.estimates import Estimate
@@ -35,7 +36,7 @@ class LogisticSpeed:
 
     @cached_property
     def _through_spread(self) -> np.ndarray:
-        """Each step's effect on the mean residual by way of the measured `spread`.
+        """Return each step's effect on the mean residual by way of the measured `spread`.
 
         These sum to zero, so they leave the estimate alone and only carry the error of the spread into its interval.
         """
@@ -44,10 +45,12 @@ class LogisticSpeed:
         return -lost.mean() * (squares - squares.mean()) / (2 * self.spread**2)
 
     def guess(self) -> dict[str, float]:
+        """Return starting values, from the moments of the residuals."""
         residual = self._residual(0.0)
         return {"speed_growth": residual.mean() / self.step, "speed_noise": residual.std() / np.sqrt(self.step)}
 
-    def __call__(self, values: Values) -> tuple[np.ndarray, Scores]:
+    def __call__(self, values: ParameterValues) -> tuple[np.ndarray, Scores]:
+        """Return each step's log density, and its derivative by each parameter."""
         residual, noise = self._residual(values["speed_growth"]), values["speed_noise"]
         variance = noise**2 * self.step
         scores = {
@@ -58,6 +61,7 @@ class LogisticSpeed:
 
 
 def logistic_speed(steps: Steps) -> LogisticSpeed:
+    """Build the likelihood of a fish's speed."""
     k, limits = steps.kinematics, PARAMETERS["turn_spread"]
     speed, turn_rate = steps.now(k.speed), steps.now(k.turn_rate)
     spread = float(np.clip(abs(turn_rate).std(), limits.low, limits.high))
@@ -65,7 +69,7 @@ def logistic_speed(steps: Steps) -> LogisticSpeed:
 
 
 def neighbours(scene: Scene, fish: int) -> dict[tuple[str, str], list[int]]:
-    """The fish to which each pair of gains applies (eq 7). A pair that applies to none is left out."""
+    """List the fish to which each pair of gains applies (eq 7). A pair that applies to none is left out."""
     groups: dict[tuple[str, str], list[int]] = {}
     for treated, gains in GAINS_TO.items():
         if others := [int(other) for other in np.flatnonzero(scene.is_treated == treated) if other != fish]:
@@ -74,7 +78,7 @@ def neighbours(scene: Scene, fish: int) -> dict[tuple[str, str], list[int]]:
 
 
 def social_pulls(steps: Steps, least_seconds: float) -> dict[str, np.ndarray]:
-    """The target turn rate per unit of each gain (eq 6), if its neighbours were seen to swim for long enough."""
+    """Return the target turn rate per unit of each gain (eq 6), if its neighbours were seen to swim for long enough."""
     k, (x, y), (hx, hy), pulls = steps.kinematics, steps.place, steps.heading, {}
     for (attraction, alignment), others in neighbours(k.scene, steps.fish).items():
         now, after = (np.ix_(np.array(others), index) for index in (steps.index, steps.index + 1))
@@ -89,12 +93,13 @@ def social_pulls(steps: Steps, least_seconds: float) -> dict[str, np.ndarray]:
 
 
 def walls_seen(steps: Steps) -> tuple[np.ndarray, np.ndarray]:
-    """The distance to the nearest wall, and the sign of the turn away from the wall ahead."""
+    """Return the distance to the nearest wall, and the sign of the turn away from the wall ahead."""
     tank, (x, y), (hx, hy) = tank_of(steps.kinematics.scene.arena), steps.place, steps.heading
     return wall_view(tank, x, y, 0.0, hx, hy)
 
 
 def planar_turning(steps: Steps, settings: CalibrationSettings) -> Turning:
+    """Build the likelihood of a fish's turn rate."""
     k, push = steps.kinematics, 0.0
     if steps.usage.wall_terms:
         push = wall_turn(settings.wall_strength, settings.wall_decay, *walls_seen(steps))
@@ -102,8 +107,29 @@ def planar_turning(steps: Steps, settings: CalibrationSettings) -> Turning:
     return Turning(YAW, k.step, steps.now(k.turn_rate), steps.after(k.turn_rate), push=push, pulls=pulls)
 
 
+def _leaving(fish: str, name: str, windows: np.ndarray, state: int, unseen: float) -> Estimate:
+    """Estimate the chance of leaving a state, with Jeffreys' interval. No transition spans an unknown window."""
+    following = windows[1:][windows[:-1] == state]
+    stays, leaves = int((following == state).sum()), int((following == 1 - state).sum())
+    if not stays + leaves:
+        return Estimate(fish, name, unseen, status="too little data")
+    low, high = betaincinv(leaves + 0.5, stays + 0.5, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]).tolist()
+    chance = leaves / (stays + leaves)
+    return Estimate(
+        fish, name, chance, low if leaves else 0, high if stays else 1, "ok" if 0 < chance < 1 else "at a bound"
+    )
+
+
+def freezing_chain(fish: str, windows: np.ndarray) -> list[Estimate]:
+    """Estimate eq 10 from `windows`, 1 where frozen and 0 where swimming. A state never seen is left at once."""
+    return [
+        _leaving(fish, "freeze_probability", windows, 0, unseen=float((windows == 1).any())),
+        _leaving(fish, "resume_probability", windows, 1, unseen=1.0),
+    ]
+
+
 def fit_planar(steps: Steps, settings: CalibrationSettings, generator: np.random.Generator) -> list[Estimate]:
-    """Speed and turn rate are two separate problems."""
+    """Fit one fish's speed and its turn rate, which are two separate problems."""
     fish, speed = steps.usage.fish, logistic_speed(steps)
     estimates = [Estimate(fish, "turn_spread", speed.spread, status="fixed")]
     for likelihood in (speed, planar_turning(steps, settings)):

@@ -7,7 +7,7 @@ import numpy as np
 
 from finsilico.config.fitting import CalibrationSettings
 from finsilico.fitting.published.defaults import COLLISION_GAIN, WALL_PROPENSITY
-from finsilico.fitting.published.maximum import Scores, Values, assess, maximise
+from finsilico.fitting.published.maximum import ParameterValues, Scores, assess, maximise
 from finsilico.fitting.published.steps import Steps
 from finsilico.fitting.published.turning import PITCH, YAW, Turning, mixture
 from finsilico.models.estimates import Estimate
@@ -21,8 +21,8 @@ NUDGE = 1e-6
 LEAST_UNEXPLAINED = 1e-6  # share of the variance of speed, which correlations outside the unit circle would exhaust
 
 
-def _scaling(values: Values, step: float) -> tuple[float, dict[str, float]]:
-    """The A at which the scaling averages one, and the derivative of its log by each parameter that it depends on."""
+def _scaling(values: ParameterValues, step: float) -> tuple[float, dict[str, float]]:
+    """Return the A at which the scaling averages one, and the derivative of its log by each turning parameter."""
     names = (*YAW, *PITCH)
     rows = np.array([values[name] for name in names]) * (1 + NUDGE * np.eye(len(names) + 1, len(names), k=-1))
     scaling, *nudged = unit_mean_scaling(school(len(rows), **dict(zip(names, rows.T, strict=True))), step)
@@ -47,10 +47,12 @@ class SquareRootSpeed:
     factor: np.ndarray | None
 
     def guess(self) -> dict[str, float]:
+        """Return starting values, from the moments of the speed."""
         volatility = float(np.std((self.after - self.now) / np.sqrt(self.now * self.step)))
         return {"mean_speed": self.now.mean(), "speed_adjustment": 0.5, "speed_volatility": volatility}
 
-    def innovation(self, values: Values) -> Innovation:
+    def innovation(self, values: ParameterValues) -> Innovation:
+        """Return the noise that would explain each step of speed."""
         mean, adjustment, volatility = values["mean_speed"], values["speed_adjustment"], values["speed_volatility"]
         scaling, scaling_slopes = (1.0, {}) if self.factor is None else _scaling(values, self.step)
         factor = 1.0 if self.factor is None else scaling * self.factor
@@ -66,12 +68,14 @@ class SquareRootSpeed:
         return Innovation(noise, deviation, slopes | {name: by_log_target * by for name, by in scaling_slopes.items()})
 
     @staticmethod
-    def scores(values: Values, innovation: Innovation, by_noise: np.ndarray) -> Scores:
+    def scores(values: ParameterValues, innovation: Innovation, by_noise: np.ndarray) -> Scores:
+        """Carry the log density's derivative `by_noise` through to each parameter."""
         scores = {name: by_noise * slope for name, slope in innovation.slopes.items()}
         scores["speed_volatility"] -= 1 / values["speed_volatility"]
         return scores
 
-    def __call__(self, values: Values) -> tuple[np.ndarray, Scores]:
+    def __call__(self, values: ParameterValues) -> tuple[np.ndarray, Scores]:
+        """Return each step's log density, and its derivative by each parameter."""
         noise, deviation, _ = innovation = self.innovation(values)
         return -(noise**2) / 2 - np.log(np.sqrt(2 * np.pi) * deviation), self.scores(values, innovation, -noise)
 
@@ -87,8 +91,9 @@ class Joint:
     pitch: Turning
     speed: SquareRootSpeed
 
-    def __call__(self, values: Values) -> tuple[np.ndarray, Scores]:
-        yaw, pitch, innovation = self.yaw.surprise(values), self.pitch.surprise(values), self.speed.innovation(values)
+    def __call__(self, values: ParameterValues) -> tuple[np.ndarray, Scores]:
+        """Return each step's log density, and its derivative by each parameter."""
+        yaw, pitch, innovation = self.yaw.residuals(values), self.pitch.residuals(values), self.speed.innovation(values)
         # Eq 20 and 22: speed is correlated with the steady noise alone.
         yaw_covariance, pitch_covariance = (
             values[name] * np.sqrt(rate.steady_variance) for name, rate in zip(CORRELATIONS, (yaw, pitch), strict=True)
@@ -102,17 +107,17 @@ class Joint:
         by_mean = shares * miss / variance
         by_variance = (by_mean * miss - shares) / (2 * variance)
         scores = self.speed.scores(values, innovation, -by_mean.sum(axis=(0, 1)))
-        for rate, surprise, covariance, name, other in (
+        for rate, residuals, covariance, name, other in (
             (self.yaw, yaw, yaw_covariance, CORRELATIONS[0], 1),
             (self.pitch, pitch, pitch_covariance, CORRELATIONS[1], 0),
         ):
-            slope, on_mean, on_variance = covariance / surprise.variance, by_mean.sum(other), by_variance.sum(other)
-            explained, root = on_mean * surprise.residual / surprise.variance, np.sqrt(surprise.steady_variance)
+            slope, on_mean, on_variance = covariance / residuals.variance, by_mean.sum(other), by_variance.sum(other)
+            explained, root = on_mean * residuals.residual / residuals.variance, np.sqrt(residuals.steady_variance)
             by_covariance = (explained - 2 * on_variance * slope).sum(axis=0)
             scores[name] = by_covariance * root
             for parameter, score in rate.scores(
                 values,
-                surprise,
+                residuals,
                 shares.sum(other),
                 by_residual=(on_mean * slope).sum(axis=0),
                 by_variance=slope * (on_variance * slope - explained),
@@ -123,7 +128,7 @@ class Joint:
 
 
 def _wall_targets(steps: Steps) -> tuple[np.ndarray, np.ndarray]:
-    """The yaw and pitch rates that the boundaries ask for (eq 2 and 5)."""
+    """Return the yaw and pitch rates that the boundaries ask for (eq 2 and 5)."""
     k, (x, y, z), (hx, hy) = steps.kinematics, steps.place, steps.heading
     tank, speed, elevation = tank_of(k.scene.arena), steps.now(k.speed), steps.now(k.elevation)
     ahead = wall_ahead(tank, x, y, hx, hy)
@@ -134,6 +139,7 @@ def _wall_targets(steps: Steps) -> tuple[np.ndarray, np.ndarray]:
 
 
 def joint_likelihood(steps: Steps) -> Joint:
+    """Build the joint likelihood of a fish's yaw rate, pitch rate and speed."""
     k = steps.kinematics
     yaw_aim, pitch_aim = _wall_targets(steps) if steps.usage.wall_terms else (0.0, 0.0)
     yaw = Turning(YAW, k.step, steps.now(k.turn_rate), steps.after(k.turn_rate), yaw_aim)
@@ -142,8 +148,8 @@ def joint_likelihood(steps: Steps) -> Joint:
     return Joint(yaw, pitch, SquareRootSpeed(k.step, steps.now(k.speed), steps.after(k.speed), factor))
 
 
-def _fit_joint(steps: Steps, joint: Joint, start: Values, generator: np.random.Generator) -> list[Estimate]:
-    """A speed that hardly reverts says little about the mean to which it does; that is then measured instead."""
+def _fit_joint(steps: Steps, joint: Joint, start: ParameterValues, generator: np.random.Generator) -> list[Estimate]:
+    """Fit all parameters together. If the speed hardly reverts, its mean is measured instead of fitted."""
     fish = steps.usage.fish
     estimates = assess(fish, joint, maximise(joint, start, 1, generator), steps.blocks)
     if all(row.status == "ok" for row in estimates if row.parameter in ("mean_speed", "speed_adjustment")):
@@ -157,14 +163,14 @@ def _fit_joint(steps: Steps, joint: Joint, start: Values, generator: np.random.G
 def fit_spatial(
     steps: Steps, settings: CalibrationSettings, generator: np.random.Generator
 ) -> tuple[list[Estimate], bool]:
-    """The estimates, and whether the speed scaling was in their likelihood. Three separate fits start the joint one.
+    """Fit one fish, and say whether the speed scaling was in its likelihood. Three separate fits start the joint one.
 
     The paper simulates with the scaling but prints its likelihood without. Fish that follow the model need it. Real
     fish show none of its spikes, and with it their mean speed falls to its bound. So the likelier of the two is kept.
     """
     joint = joint_likelihood(steps)
 
-    def alone(likelihood: Turning | SquareRootSpeed, given: Values | None = None) -> dict[str, float]:
+    def alone(likelihood: Turning | SquareRootSpeed, given: ParameterValues | None = None) -> dict[str, float]:
         return maximise(likelihood, likelihood.guess(), settings.starts, generator, given)
 
     turning = alone(joint.yaw) | alone(joint.pitch)

@@ -6,9 +6,10 @@ import numpy as np
 
 from finsilico.config.fitting import CalibrationSettings
 from finsilico.core.arenas import boundary_distance
+from finsilico.core.tracks import FREEZING_TIME
 from finsilico.fitting.kinematics import Kinematics
 from finsilico.fitting.stored import Usage
-from finsilico.measures.freezing import FREEZING_TIME, freezing_radius
+from finsilico.measures.freezing import freezing_radius
 
 STEEPEST = np.radians(70)  # nearer the vertical, a small wobble spins the azimuth
 BLOCK = 1.0  # s; steps further apart than this count as independent
@@ -25,32 +26,36 @@ class Steps:
 
     @property
     def seconds(self) -> float:
+        """Return the total duration of the steps."""
         return len(self.index) * self.kinematics.step
 
     @property
     def blocks(self) -> np.ndarray:
-        """The first step of each block."""
+        """Return the first step of each block."""
         return np.unique(self.index // round(BLOCK / self.kinematics.step), return_index=True)[1]
 
     def now(self, series: np.ndarray) -> np.ndarray:
+        """Read a series [fish, sample] at the start of each step."""
         return series[self.fish, self.index]
 
     def after(self, series: np.ndarray) -> np.ndarray:
+        """Read a series [fish, sample] at the end of each step."""
         return series[self.fish, self.index + 1]
 
     @property
     def place(self) -> np.ndarray:
-        """Where the fish chooses its next step, as [axis, step]."""
+        """Return where the fish chooses its next step, as [axis, step]."""
         return self.after(self.kinematics.positions).T
 
     @property
     def heading(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the cosine and sine of each step's azimuth."""
         azimuth = self.now(self.kinematics.azimuth)
         return np.cos(azimuth), np.sin(azimuth)
 
 
 def _swimming(k: Kinematics) -> np.ndarray:
-    """As [fish, step]. Only the state before a step is judged, so that the choice does not bias what follows."""
+    """Mark swimming, as [fish, step]. Only the state before a step is judged, so as not to bias what follows."""
     known = np.isfinite(k.speed + k.turn_rate + k.pitch_rate) & (k.frozen == 0)
     # Slower than the freezing rule's pace, a heading is mostly the tracker's noise.
     slowest = freezing_radius(k.scene.body_length) / FREEZING_TIME
@@ -59,7 +64,7 @@ def _swimming(k: Kinematics) -> np.ndarray:
 
 
 def usable_steps(k: Kinematics, settings: CalibrationSettings) -> list[Steps]:
-    """Each fish's swimming clear of the walls or, where there is too little of that, all its swimming.
+    """Select each fish's swimming clear of the walls or, where there is too little of that, all its swimming.
 
     In a plane, that fallback is taken only if no fish has enough: otherwise the one that lacks it borrows.
     """

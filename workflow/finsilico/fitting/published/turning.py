@@ -8,25 +8,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from finsilico.fitting.published.maximum import Scores, Values
+from finsilico.fitting.published.maximum import ParameterValues, Scores
 from finsilico.models.parameters import PITCHING, TURNING
 from finsilico.models.published import relaxation, relaxed
 
 NORMAL_MEDIAN = 0.6745  # of the absolute value of a standard normal variable
 
 
-class Names(NamedTuple):
+class RateParameters(NamedTuple):
+    """The names of the four parameters of a turn rate or of a pitch rate."""
+
     rate: str
     noise: str
     jump_size: str
     jump_rate: str
 
 
-YAW, PITCH = Names(*TURNING), Names(*PITCHING)
+YAW, PITCH = RateParameters(*TURNING), RateParameters(*PITCHING)
 
 
-class Surprise(NamedTuple):
-    """What the noise must explain at each step. The first axis of the last two is: without a jump, with one."""
+class Residuals(NamedTuple):
+    """What the noise must explain at each step. The first axis of the last two fields is: without a jump, with one."""
 
     residual: np.ndarray
     target: np.ndarray
@@ -38,12 +40,12 @@ class Surprise(NamedTuple):
 
 @dataclass(frozen=True)
 class Turning:
-    """Steps of one rate, from `now` to `after`.
+    """The likelihood of the steps of one rate, from `now` to `after`.
 
     The target is `aim`, plus `push` (an acceleration) over the relaxation rate, plus each gain times its `pulls`.
     """
 
-    names: Names
+    names: RateParameters
     step: float
     now: np.ndarray
     after: np.ndarray
@@ -52,14 +54,15 @@ class Turning:
     pulls: dict[str, np.ndarray] = field(default_factory=dict)
 
     def guess(self) -> dict[str, float]:
-        """From a straight line through the steps: typical misses are steady noise, and large ones are jumps."""
+        """Return starting values from a line through the steps: typical misses are noise, and large ones jumps."""
         persistence = float(np.clip(self.now @ self.after / (self.now @ self.now + 1e-12), 0.1, 0.99))
         misses = np.abs(self.after - persistence * self.now)
         rate, noise = -np.log(persistence) / self.step, np.median(misses) / NORMAL_MEDIAN / np.sqrt(self.step)
         values = rate, noise, np.quantile(misses, 0.995), 1.0
         return dict(zip(self.names, values, strict=True)) | dict.fromkeys(self.pulls, 0.0)
 
-    def surprise(self, values: Values) -> Surprise:
+    def residuals(self, values: ParameterValues) -> Residuals:
+        """Return each step's residual, and its log density without and with a jump."""
         rate, noise, jump_size, jump_rate = (values[name] for name in self.names)
         persistence, steady = relaxation(rate, noise, self.step)
         target = self.aim + self.push / rate + sum(values[gain] * pull for gain, pull in self.pulls.items())
@@ -67,23 +70,23 @@ class Turning:
         variance = np.array([[steady], [steady + jump_size**2]])
         chance = np.array([[1 - jump_rate * self.step], [jump_rate * self.step]])
         log_density = np.log(chance / np.sqrt(2 * np.pi * variance)) - residual**2 / (2 * variance)
-        return Surprise(residual, np.asarray(target), persistence, steady, variance, log_density)
+        return Residuals(residual, np.asarray(target), persistence, steady, variance, log_density)
 
     def scores(
         self,
-        values: Values,
-        surprise: Surprise,
+        values: ParameterValues,
+        residuals: Residuals,
         shares: np.ndarray,
         by_residual: np.ndarray | float = 0.0,
         by_variance: np.ndarray | float = 0.0,
         by_steady: np.ndarray | float = 0.0,
     ) -> Scores:
-        """The chain rule. `shares` are the chances that a step was without and with a jump, given the data.
+        """Apply the chain rule. `shares` are the chances that a step was without and with a jump, given the data.
 
-        The `by_` arguments are derivatives of whatever else in the density depends on the `surprise`.
+        The `by_` arguments are derivatives of whatever else in the density depends on the `residuals`.
         """
         rate, noise, jump_size, jump_rate = (values[name] for name in self.names)
-        residual, target, persistence, steady, variance, _ = surprise
+        residual, target, persistence, steady, variance, _ = residuals
         precision = shares / variance
         by_mean = residual * precision.sum(axis=0) - by_residual
         by_smooth, by_jumping = by_variance + precision * (residual**2 / variance - 1) / 2
@@ -99,14 +102,15 @@ class Turning:
             **{gain: by_mean * (1 - persistence) * pull for gain, pull in self.pulls.items()},
         }
 
-    def __call__(self, values: Values) -> tuple[np.ndarray, Scores]:
-        surprise = self.surprise(values)
-        log_density, shares = mixture(surprise.log_density)
-        return log_density, self.scores(values, surprise, shares)
+    def __call__(self, values: ParameterValues) -> tuple[np.ndarray, Scores]:
+        """Return each step's log density, and its derivative by each parameter."""
+        residuals = self.residuals(values)
+        log_density, shares = mixture(residuals.log_density)
+        return log_density, self.scores(values, residuals, shares)
 
 
 def mixture(log_densities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The log of the sum over all axes but the last, and each term's share of that sum."""
+    """Return the log of the sum over all axes but the last, and each term's share of that sum."""
     cases = tuple(range(log_densities.ndim - 1))
     greatest = log_densities.max(axis=cases)
     terms = np.exp(log_densities - greatest)

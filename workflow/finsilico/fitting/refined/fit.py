@@ -21,7 +21,7 @@ NARROW, NARROWED, UNMOVED = 1.5, 0.25, 0.8
 
 
 def tracking_noise(tracks: Tracks) -> float:
-    """From fourth differences, which cancel smooth motion, in the slowest quarter of the frames."""
+    """Measure the tracker's error from fourth differences, which cancel smooth motion, in the slowest 25% of frames."""
     positions = tracks.positions[0]
     jitter = np.abs(np.diff(positions, 4, axis=1))
     travel = np.linalg.norm(positions[:, 4:] - positions[:, :-4], axis=-1)

@@ -18,29 +18,27 @@ from finsilico.fitting.refined.target import gaps_of, observe
 from finsilico.quality.glitches import without_glitches
 from finsilico.tables import Table, Tables
 
-Values = dict[str, np.ndarray]  # by observable, as [sample, fish]
+Observed = dict[str, np.ndarray]  # by observable, as [sample, fish]
 
 MAIN = 1.0  # the weight in the fit from which an observable counts in the score
 FEWEST = 50  # recorded values below which an observable is not judged
 GOOD, POOR = 0.08, 0.15
 
 
-class _OfRecording(Table):
+class Distances(Table):
+    """Each observable's distance for a `source`: a method's twins, or `halves`, the recording's own two halves."""
+
     recording: str
-
-
-class Distances(_OfRecording):
-    """The `source` is a method's twins, or `halves`: the recording's own two halves against each other."""
-
     source: str
     observable: str
     distance: float
     scored: bool
 
 
-class TwinVerdicts(_OfRecording):
-    """`unlike` has the main observables in which the twins are poor, the worst first. `halves` is the yardstick."""
+class TwinVerdicts(Table):
+    """A verdict on each method's twins. `unlike` has their poor observables, worst first; `halves` is the yardstick."""
 
+    recording: str
     method: str
     score: float
     verdict: Literal["good", "fair", "poor", "failed", "not judged"]
@@ -48,9 +46,10 @@ class TwinVerdicts(_OfRecording):
     halves: float
 
 
-class Quantiles(_OfRecording):
+class Quantiles(Table):
     """The `value` of each main observable below which a `share` of a source's samples lie."""
 
+    recording: str
     source: str
     observable: str
     share: float
@@ -66,13 +65,14 @@ class Likeness(Tables):
     curves: Quantiles
 
 
-def recorded_values(recording: Tracks) -> Values:
+def recorded_values(recording: Tracks) -> Observed:
+    """Observe a recording, without its glitches and with short gaps bridged."""
     sampled = without_glitches(recording).bridged().sampled()
     return observe(sampled, gaps_of(sampled))
 
 
-def twin_values(twins: Tracks, recording: Tracks) -> Values:
-    """The twins' values one after another, each with the recording's gaps."""
+def twin_values(twins: Tracks, recording: Tracks) -> Observed:
+    """Observe the twins one after another, each with the recording's gaps."""
     gaps, sampled = gaps_of(without_glitches(recording).bridged().sampled()), twins.sampled()
     each = [observe(replace(sampled, positions=tank[None, :, : len(gaps)]), gaps) for tank in sampled.positions]
     return {name: np.concatenate([values[name] for values in each]) for name in each[0]}
@@ -85,8 +85,8 @@ def _distance(recorded: np.ndarray, other: np.ndarray) -> float:
     return float(ks_2samp(recorded, other, method="asymp").statistic) if len(other) else 1.0
 
 
-def distances(recorded: Values, other: Values) -> Distances:
-    """A row per observable that can be judged, and one for the score. Each fish is compared with its own twin."""
+def distances(recorded: Observed, other: Observed) -> Distances:
+    """Measure the distance in each observable that can be judged, and the score. Each fish meets its own twin."""
     rows = []
     for name, values in recorded.items():
         label, pooled, each_fish, _ = OBSERVABLES[name]

@@ -68,7 +68,9 @@ STRIDE = ("x", "y", "z", "speed", "hx", "hy", "hz", "moving", "stillness")
 MEMORY = 64  # samples; longer than the longest lag
 
 
-class Setting(NamedTuple):
+class Viewing(NamedTuple):
+    """What the observables need to know of a scene, as compiled code reads it."""
+
     body_length: float
     side_view: bool
 
@@ -81,7 +83,7 @@ def _position(frames: np.ndarray, gaps: np.ndarray, sample: int, fish: int) -> t
 
 @inlined
 def _stride(now: Lanes, frames: np.ndarray, gaps: np.ndarray, sample: int, fish: int, crawl: float) -> None:
-    """The move from this sample to the next. `moving` is zero, or NaN for a fish that is still or lost."""
+    """Store the move from this sample to the next. `moving` is zero, or NaN for a fish that is still or lost."""
     now.x, now.y, now.z = _position(frames, gaps, sample, fish)
     x, y, z = _position(frames, gaps, sample + 1, fish)
     dx, dy, dz = x - now.x, y - now.y, z - now.z
@@ -114,11 +116,11 @@ def _past(strides: np.ndarray, sample: int, fish: int) -> Lanes:
 
 
 @inlined
-def _see_swimming(seen: Lanes, strides: np.ndarray, sample: int, fish: int, tank: Tank, setting: Setting) -> None:
+def _see_swimming(seen: Lanes, strides: np.ndarray, sample: int, fish: int, tank: Tank, viewing: Viewing) -> None:
     now, last, before = _past(strides, sample, fish), _past(strides, sample - 1, fish), _past(strides, sample - 2, fish)
     one, two = _past(strides, sample - SECOND, fish), _past(strides, sample - 2 * SECOND, fish)
     six, ten = _past(strides, sample - 6 * SECOND, fish), _past(strides, sample - 10 * SECOND, fish)
-    still, turn = STILL * setting.body_length, leftward(last.hx, last.hy, now.hx, now.hy)
+    still, turn = STILL * viewing.body_length, leftward(last.hx, last.hy, now.hx, now.hy)
     wall = nearest_wall(tank, now.x, now.y)
     seen.speed, seen.turn, seen.turn_1s = now.speed, _aligned(now, last), _aligned(now, one)
     seen.displacement, seen.range = maximum(still, _apart(now, two)), maximum(still, _apart(now, ten))
@@ -127,10 +129,10 @@ def _see_swimming(seen: Lanes, strides: np.ndarray, sample: int, fish: int, tank
     seen.turn_run, seen.swerve = turn * leftward(before.hx, before.hy, last.hx, last.hy), abs(turn) * now.speed
     seen.wall_distance, seen.x, seen.y = wall.distance + now.moving, now.x + now.moving, now.y + now.moving
     leaving = abs(now.hx * wall.normal_x + now.hy * wall.normal_y)
-    seen.wall_angle = where(wall.distance < NEAR_WALL * setting.body_length, leaving, math.nan)
+    seen.wall_angle = where(wall.distance < NEAR_WALL * viewing.body_length, leaving, math.nan)
     now.stillness = where(seen.displacement <= still, maximum(last.stillness, 0.0) + SAMPLE_STEP, 0.0)
     seen.stillness = now.stillness + seen.displacement * 0
-    if setting.side_view:
+    if viewing.side_view:
         seen.height, seen.climb = now.y + now.moving, abs(now.hy)
         seen.rise, seen.rise_10s = abs(now.y - two.y) + now.moving, abs(now.y - ten.y) + now.moving
     else:
@@ -139,7 +141,7 @@ def _see_swimming(seen: Lanes, strides: np.ndarray, sample: int, fish: int, tank
 
 
 @inlined
-def _see_others(seen: Lanes, strides: np.ndarray, sample: int, fish: int, count: int, setting: Setting) -> None:
+def _see_others(seen: Lanes, strides: np.ndarray, sample: int, fish: int, count: int, viewing: Viewing) -> None:
     now = _past(strides, sample, fish)
     nothing = now.x * math.nan
     seen.neighbour_heading = seen.neighbour_bearing = seen.neighbour_speed = seen.neighbour_rise = nothing
@@ -148,11 +150,9 @@ def _see_others(seen: Lanes, strides: np.ndarray, sample: int, fish: int, count:
     for index in range(count):
         other = _past(strides, sample, index)
         swims = other.moving <= 0
-        hx, hy, hz = (
-            hx + where(swims, other.hx, 0.0),
-            hy + where(swims, other.hy, 0.0),
-            hz + where(swims, other.hz, 0.0),
-        )
+        hx += where(swims, other.hx, 0.0)
+        hy += where(swims, other.hy, 0.0)
+        hz += where(swims, other.hz, 0.0)
         swimmers += where(swims, 1.0, 0.0)
         if index != fish:
             distance = _apart(now, other)
@@ -160,7 +160,7 @@ def _see_others(seen: Lanes, strides: np.ndarray, sample: int, fish: int, count:
             closer = swims & (distance < nearest)
             nearest = where(closer, distance, nearest)
             ahead = ((other.x - now.x) * now.hx + (other.y - now.y) * now.hy + (other.z - now.z) * now.hz) / distance
-            rise = other.y - now.y if setting.side_view else other.z - now.z
+            rise = other.y - now.y if viewing.side_view else other.z - now.z
             seen.neighbour_heading = where(closer, _aligned(now, other), seen.neighbour_heading)
             seen.neighbour_bearing = where(closer, ahead, seen.neighbour_bearing)
             seen.neighbour_speed = where(closer, abs(_faster(now, other)), seen.neighbour_speed)
@@ -176,7 +176,7 @@ def tally(
     frames: np.ndarray,
     gaps: np.ndarray,
     tank: Tank,
-    setting: Setting,
+    viewing: Viewing,
     strides: np.ndarray,
     seen: np.ndarray,
     values: np.ndarray,
@@ -199,11 +199,11 @@ def tally(
             for offset in range(length):
                 sample = first + offset
                 for fish in range(count):
-                    _stride(_past(strides, sample, fish), frames, gaps, sample, fish, CRAWL * setting.body_length)
+                    _stride(_past(strides, sample, fish), frames, gaps, sample, fish, CRAWL * viewing.body_length)
                 for fish in range(count):
-                    _see_swimming(record(seen, offset * count + fish), strides, sample, fish, tank, setting)
+                    _see_swimming(record(seen, offset * count + fish), strides, sample, fish, tank, viewing)
                     if count > 1:
-                        _see_others(record(seen, offset * count + fish), strides, sample, fish, count, setting)
+                        _see_others(record(seen, offset * count + fish), strides, sample, fish, count, viewing)
                     for observable in range(kept.shape[2]):
                         kept[sample, fish, observable] = values[offset, fish, observable, 0]
             for fish in range(count):

@@ -36,6 +36,8 @@ USUAL_WORK = 1500.0  # fish-seconds in the trial for which the rounds are sized
 
 
 class Search:
+    """One fit's search. It keeps the weights of the residuals and the scatter of the trials from round to round."""
+
     def __init__(self, target: Target, space: Space, rng: np.random.Generator, effort: float) -> None:
         self.target, self.space, self.rng = target, space, rng
         self.trial = Trial(target.sampled.scene, target.sampled.duration)
@@ -68,7 +70,7 @@ class Search:
         return float(np.average(sizes, weights=self.target.weights))
 
     def _slopes(self, vector: np.ndarray, trials: int) -> np.ndarray:
-        """[residual, coordinate], from pairs of trials on opposite sides of `vector`."""
+        """Estimate the slopes [residual, coordinate] from pairs of trials on opposite sides of `vector`."""
         keys = self._keys(max(trials * self.effort / 2, 2 * len(vector)))
         offsets = self.rng.standard_normal((len(keys), len(vector))) @ self.scatter
         ahead, behind = np.split(self._gaps(vector + np.vstack([offsets, -offsets]), np.tile(keys, 2)), 2)
@@ -89,6 +91,7 @@ class Search:
         return start + least_squares(residuals, 0 * start, slopes, x_scale=2.0, max_nfev=plan.evaluations).x
 
     def run(self, start: np.ndarray, progress: Callable[[str], None]) -> np.ndarray:
+        """Search from `start` through all `ROUNDS`, and return the best vector."""
         vector = start
         for number, plan in enumerate(ROUNDS):
             gap = self._reweigh(vector, plan.residuals, robust=number > 0)
@@ -97,7 +100,7 @@ class Search:
         return vector
 
     def covariance(self, vector: np.ndarray) -> np.ndarray:
-        """Of the estimate about the truth: from the chance in one recording, and from the pull of the prior.
+        """Estimate the covariance about the truth, from the chance in one recording and the pull of the prior.
 
         Products of slopes take their two factors from separate trials, or the slopes' own noise would pass for
         information.
@@ -115,6 +118,6 @@ class Search:
 
 
 def _positive(matrix: np.ndarray) -> np.ndarray:
-    """The nearest symmetric matrix with no negative eigenvalue."""
+    """Return the nearest symmetric matrix with no negative eigenvalue."""
     values, vectors = np.linalg.eigh((matrix + matrix.T) / 2)
     return (vectors * np.maximum(values, 0)) @ vectors.T

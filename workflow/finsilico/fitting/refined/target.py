@@ -6,7 +6,7 @@ import numpy as np
 
 from finsilico.core.tracks import Scene, Tracks
 from finsilico.fitting.refined import observables
-from finsilico.fitting.refined.observables import MEMORY, OBSERVABLES, SOCIAL, STRIDE, SWIMMING, VERTICAL, Setting
+from finsilico.fitting.refined.observables import MEMORY, OBSERVABLES, SOCIAL, STRIDE, SWIMMING, VERTICAL, Viewing
 from finsilico.models.lanes import WIDTH, aligned_zeros, records
 from finsilico.models.walls import tank_of
 
@@ -28,13 +28,14 @@ class Distribution(NamedTuple):
 
 
 def observables_of(scene: Scene) -> list[str]:
+    """List the observables that a scene has."""
     names = SWIMMING | (VERTICAL if scene.height_axis else {}) | (SOCIAL if len(scene.fish) > 1 else {})
     absent = {None: "neighbour_rise", 1: "y"}.get(scene.height_axis)  # from the side, y is the height
     return [name for name in names if name != absent]
 
 
 def _tally(tracks: Tracks, gaps: np.ndarray, names: list[str], levels: np.ndarray, kept: np.ndarray) -> np.ndarray:
-    """Counts as [period, fish, slot, level, tank], for up to `WIDTH` tanks sampled at the measures' interval."""
+    """Count values as [period, fish, slot, level, tank], for up to `WIDTH` tanks sampled at the measures' interval."""
     scene, tanks = tracks.scene, len(tracks.positions)
     count, frames = len(scene.fish), tracks.positions.transpose(2, 1, 3, 0)
     frames = np.ascontiguousarray(frames if tanks == WIDTH else frames[..., np.arange(WIDTH) % tanks], np.float32)
@@ -43,18 +44,18 @@ def _tally(tracks: Tracks, gaps: np.ndarray, names: list[str], levels: np.ndarra
     values = seen.view(np.float32).reshape(CHUNK, count, len(OBSERVABLES), WIDTH)
     used = np.array([list(OBSERVABLES).index(name) for name in names], np.int64)
     counts = aligned_zeros((PERIODS, *levels.shape, WIDTH), np.dtype(np.float32))
-    setting = Setting(float(scene.body_length), scene.height_axis == 1)
-    observables.tally(frames, gaps, tank_of(scene.arena), setting, strides, seen, values, used, levels, counts, kept)
+    viewing = Viewing(float(scene.body_length), scene.height_axis == 1)
+    observables.tally(frames, gaps, tank_of(scene.arena), viewing, strides, seen, values, used, levels, counts, kept)
     return counts[..., :tanks]
 
 
 def gaps_of(tracks: Tracks) -> np.ndarray:
-    """[sample, fish]: zero where the first tank's fish was seen, and NaN where not."""
+    """Return [sample, fish]: zero where the first tank's fish was seen, and NaN where not."""
     return np.ascontiguousarray(tracks.positions[0].sum(axis=-1).T * 0, np.float32)
 
 
 def observe(tracks: Tracks, gaps: np.ndarray) -> dict[str, np.ndarray]:
-    """Each observable of the first tank as [sample, fish]."""
+    """Compute each observable of the first tank as [sample, fish]."""
     count = len(tracks.scene.fish)
     kept = np.empty((tracks.frames - 1, count, len(OBSERVABLES)), np.float32)
     _tally(tracks, gaps, [], np.empty((count, 0, LEVELS), np.float32), kept)
@@ -69,6 +70,8 @@ def _levels(values: np.ndarray) -> np.ndarray:
 
 
 class Target:
+    """The distributions of a recording's observables, which its twins should match."""
+
     def __init__(self, recording: Tracks) -> None:
         self.sampled = recording.bridged().sampled()
         self.gaps = gaps_of(self.sampled)
@@ -102,7 +105,7 @@ class Target:
         self.weights = np.array([d.weight for d in self.distributions]) * np.minimum(recorded[:, -1] / PLENTY, 1)
 
     def counts(self, tracks: Tracks) -> np.ndarray:
-        """[tank, distribution, level], for a batch of twins, which take the recording's gaps."""
+        """Count a batch of twins' values as [tank, distribution, level]. The twins take the recording's gaps."""
         counts = _tally(tracks, self.gaps, self.slots, self.levels, np.empty((0, 0, 0), np.float32))
         by_fish, by_period = counts.sum(axis=0), counts.sum(axis=1)
         rows = np.concatenate([by_period.sum(axis=0, keepdims=True), by_fish, by_period])
@@ -113,12 +116,12 @@ class Target:
         return rows[row_of, self._slot_of].transpose(2, 0, 1)
 
     def residuals(self, counts: np.ndarray) -> np.ndarray:
-        """[tank, residual]. Their mean is the weighted gap between the distributions of the twins and the recording."""
+        """Return [tank, residual], whose mean is the weighted gap between the twins' and the recorded distributions."""
         totals = counts[..., -1:]
         usual = totals.mean(axis=0)
         gaps = np.where(usual > 0, (counts[..., :-1] - self.shares * totals) / np.maximum(usual, 1e-9), 0.5)
         return (gaps * np.sqrt(self.weights[:, None] / (LEVELS - 1))).reshape(len(counts), -1).astype(np.float64)
 
     def gap_sizes(self, residuals: np.ndarray) -> np.ndarray:
-        """The root mean square gap in each distribution, for the pooled twins."""
+        """Return the root mean square gap in each distribution, for the pooled twins."""
         return np.sqrt((residuals.mean(axis=0).reshape(self.shares.shape) ** 2).sum(axis=1) / self.weights)
