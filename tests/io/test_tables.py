@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from finsilico.errors import InputError, UnusableRecording
-from finsilico.init.headless import likely_columns
+from finsilico.init.headerless import likely_columns
 from finsilico.io.files.numerals import number
 from finsilico.io.readers.exports import ReadOptions
 from finsilico.io.registry import recognise

@@ -5,7 +5,7 @@ from pydantic import ValidationError
 
 from finsilico.config.larvae import LarvalSettings
 from finsilico.core.activity import read_activity, write_activity
-from finsilico.init.larvae import plate_map_factors, propose_study
+from finsilico.init.larvae import plate_map_factors, recognise_plate
 from finsilico.io.plates import on_plates
 from finsilico.io.readers.exports import ReadOptions
 from finsilico.io.readers.wells import place
@@ -94,7 +94,7 @@ def test_every_layout_gives_the_same_activity(write, layout):
     activity = read_plates([path], None, LarvalSettings(bin_length=60)).activity
     assert (activity.fish, activity.start, activity.bin_length) == (tuple(WELLS), 0, 60)
     np.testing.assert_allclose(activity.values, VALUES)
-    assert "larval activity of 6 wells" in propose_study(path).summary
+    assert "larval activity of 6 wells" in recognise_plate(path).summary
     assert not plate_map_factors(path)
 
 
@@ -269,7 +269,7 @@ def test_empty_wells_dead_larvae_and_missing_bins_are_found(write):
 
 def test_tracks_are_not_taken_for_a_plate(write):
     heading = ["time", *(f"{axis}{fish}" for fish in range(1, 5) for axis in "xy")]
-    assert propose_study(write(lines(heading, *([step, *range(8)] for step in range(5))))) is None
+    assert recognise_plate(write(lines(heading, *([step, *range(8)] for step in range(5))))) is None
 
 
 def test_the_zebralab_sample_gives_its_total(real_data):

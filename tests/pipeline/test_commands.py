@@ -4,7 +4,7 @@ from snakemake.cli import parse_args, parse_config
 from finsilico import __version__
 from finsilico.cli import INIT_OPTIONS, main
 from finsilico.core.shipped import ROOT
-from finsilico.init.known import Known
+from finsilico.init.options import InitOptions
 from finsilico.pipeline.run import snakemake_arguments
 from tests.io import exports
 from tests.quality.studies import swimming, write_recording
@@ -31,7 +31,7 @@ def test_the_version_is_printed(capsys):
 
 def test_every_option_of_init_is_checked():
     flags = {flag[2:].replace("-", "_") for options in INIT_OPTIONS.values() for flag, *_ in options}
-    assert flags == set(Known.model_fields)
+    assert flags == set(InitOptions.model_fields)
 
 
 def test_check_lists_every_problem_at_once_and_writes_nothing(study, capsys):

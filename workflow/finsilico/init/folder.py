@@ -13,15 +13,15 @@ from tqdm import tqdm
 from finsilico.config.document import did_you_mean
 from finsilico.config.names import OWNER
 from finsilico.errors import InputError
-from finsilico.init.headless import likely_columns
-from finsilico.init.known import Known
-from finsilico.init.larvae import FEWEST_WELLS, LarvalProposal, propose_study
+from finsilico.init.headerless import likely_columns
+from finsilico.init.larvae import FEWEST_WELLS, PlateFile, recognise_plate
+from finsilico.init.options import InitOptions
 from finsilico.io.files.cells import read_grid
 from finsilico.io.readers.exports import natural_order
 from finsilico.io.registry import TRACKERS, companion_files, recognise
 from finsilico.virtual.export import SIMULATED
 
-LARVAE, HEADLESS = "larvae", "table with no header"
+LARVAE, HEADERLESS = "larvae", "table with no header"
 TABLES = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xls", ".parquet")
 ARRAYS = (".h5", ".hdf5", ".npy", ".npz", ".pickle")
 ADVICE = {
@@ -35,14 +35,14 @@ TRIAL_IN_NAME = re.compile(r"Track-.+-Trial +\d+-")
 
 
 @dataclass(frozen=True)
-class Contents:
+class FolderContents:
     """`files` are in the chosen `format`. `left_out` gives the reason for each of the others."""
 
     folder: Path
     format: str
     files: list[Path]
     left_out: dict[Path, str]
-    plates: dict[Path, LarvalProposal]
+    plates: dict[Path, PlateFile]
 
     @property
     def simulated(self) -> bool:
@@ -62,46 +62,48 @@ def _candidates(folder: Path) -> Iterator[Path]:
         yield from paths
 
 
-def _kind(path: Path, known: Known, plates: dict[Path, LarvalProposal]) -> str | None:
+def _kind(path: Path, known: InitOptions, plates: dict[Path, PlateFile]) -> str | None:
     kind, table = recognise(path), path.suffix.lower() in TABLES
     if known.columns and table and kind in (None, "table"):
         return "table"
     with suppress(InputError):
         wanted = known.format in (None, LARVAE)
-        if wanted and table and kind in (None, "table", "ethovision") and (plate := propose_study(path)):
+        if wanted and table and kind in (None, "table", "ethovision") and (plate := recognise_plate(path)):
             plates[path] = plate
             return LARVAE
         if table and kind is None and likely_columns(path):
-            return HEADLESS
+            return HEADERLESS
     return kind
 
 
-def _plates_of_one_file_a_well(kinds: dict[str, list[Path]], plates: dict[Path, LarvalProposal]) -> None:
+def _plates_of_one_file_a_well(kinds: dict[str, list[Path]], plates: dict[Path, PlateFile]) -> None:
     """DanioVision's text export is EthoVision's. The files of such a plate move to the larvae, as one pattern."""
     trials: dict[Path, list[Path]] = {}
     for path in kinds.get("ethovision", ()):
         if trial := TRIAL_IN_NAME.match(path.name):
             trials.setdefault(path.with_name(f"{glob.escape(trial[0])}*{path.suffix}"), []).append(path)
     for pattern, files in trials.items():
-        if len(files) >= FEWEST_WELLS and (plate := propose_study(*files)):
+        if len(files) >= FEWEST_WELLS and (plate := recognise_plate(*files)):
             plates[pattern] = plate
             kinds.setdefault(LARVAE, []).append(pattern)
             if rest := [path for path in kinds.pop("ethovision") if path not in files]:
                 kinds["ethovision"] = rest
 
 
-def _chosen(kinds: dict[str, list[Path]], known: Known) -> str | None:
+def _chosen(kinds: dict[str, list[Path]], known: InitOptions) -> str | None:
     """A tracker's files go before plain tables, which may be its by-products; otherwise the commonest kind."""
     wanted = known.format or ("table" if known.columns else None)
     if wanted:
-        return next((kind for kind in (wanted, *[HEADLESS] * (wanted == "table")) if kind in kinds), None)
-    return max(kinds, key=lambda kind: (kind not in ("table", HEADLESS), len(kinds[kind])), default=None)
+        return next((kind for kind in (wanted, *[HEADERLESS] * (wanted == "table")) if kind in kinds), None)
+    return max(kinds, key=lambda kind: (kind not in ("table", HEADERLESS), len(kinds[kind])), default=None)
 
 
 def _nothing_found(folder: Path, kinds: list[str], left_out: dict[Path, str]) -> InputError:
     if kinds:
         return InputError(f"No file in {folder} is in the format asked for. It has: {', '.join(kinds)}.")
-    advice = {reason: f"{path.name}: {reason}" for path, reason in left_out.items() if reason in ADVICE.values()}
+    advice = {
+        suffix: f"{path.name}: {ADVICE[suffix]}" for path in left_out if (suffix := path.suffix.lower()) in ADVICE
+    }
     general = (
         f"The known formats are {', '.join(TRACKERS)}. A table needs columns called x and y, "
         "or --columns to name them, as in --columns frame,fish,x,y."
@@ -109,11 +111,11 @@ def _nothing_found(folder: Path, kinds: list[str], left_out: dict[Path, str]) ->
     return InputError(f"No file in {folder} holds tracks or larval activity. {' '.join(advice.values()) or general}")
 
 
-def survey(folder: Path, known: Known) -> Contents:
+def survey(folder: Path, known: InitOptions) -> FolderContents:
     if known.format not in (None, LARVAE, *TRACKERS):
         raise InputError(f"--format is '{known.format}'{did_you_mean(str(known.format), [LARVAE, *TRACKERS])}.")
     kinds: dict[str, list[Path]] = {}
-    plates: dict[Path, LarvalProposal] = {}
+    plates: dict[Path, PlateFile] = {}
     left_out = {}
     paths = sorted(_candidates(folder), key=lambda path: natural_order(str(path)))
     for path in tqdm(paths, "Looking", unit=" files", leave=False, disable=None):
@@ -132,4 +134,4 @@ def survey(folder: Path, known: Known) -> Contents:
         left_out |= dict.fromkeys(others, f"another format; for these, use --format {kind.split()[0]}.")
     for path in companion_files(chosen, files) if chosen in TRACKERS else ():
         left_out.pop(path, None)
-    return Contents(folder, chosen, files, left_out, plates)
+    return FolderContents(folder, chosen, files, left_out, plates)

@@ -13,8 +13,8 @@ from finsilico.config.study import FORMAT_VERSION
 from finsilico.errors import InputError
 from finsilico.init.draft import Certainty, Draft, Key, typed, wrapped
 from finsilico.init.folder import LARVAE, survey
-from finsilico.init.known import Known
 from finsilico.init.naming import safe_name
+from finsilico.init.options import InitOptions
 from finsilico.init.plates import draft_plates
 from finsilico.init.swimming import draft_swimming
 from finsilico.io.files.cells import inert
@@ -26,7 +26,7 @@ HEADING = """# A finsilico study. Sizes are in cm and times in s. Paths are rela
 """
 
 
-def _name(folder: Path, study: Path, known: Known) -> str:
+def _name(folder: Path, study: Path, known: InitOptions) -> str:
     """The folder's name, with a number if another study has taken it."""
     if known.name:
         return known.name
@@ -89,7 +89,7 @@ def _words(draft: Draft, folder: Path, written: list[Path]) -> str:
 
 def init(folder: Path, out: Path, options: Mapping[str, str]) -> str:
     """Write the files into `out`, and return what to tell the user."""
-    known = validated(Known, options, "In the options")
+    known = validated(InitOptions, options, "In the options")
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Give the folder that holds the tracker's files.")
     if taken := [str(out / name) for name in (STUDY, SHEET, PICTURE) if os.path.lexists(out / name)]:

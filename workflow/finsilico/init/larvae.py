@@ -8,7 +8,7 @@ from finsilico.errors import UnusableRecording
 from finsilico.io.files.cells import key
 from finsilico.io.plate_maps import read_plate_map
 from finsilico.io.readers.bins import UnknownBinLength
-from finsilico.io.readers.daniovision import read_raw
+from finsilico.io.readers.daniovision import RAW_DATA
 from finsilico.io.readers.exports import ReadOptions
 from finsilico.io.readers.wells import PLATE_COLUMNS, looks_like_well
 from finsilico.io.registry import activity_sheets, plate_export
@@ -19,29 +19,26 @@ COORDINATE = re.compile(r"(^|_|pos|\d)y(\d*|_.*|pos.*)$")  # a table with a y co
 
 
 @dataclass(frozen=True)
-class LarvalProposal:
+class PlateFile:
     """`missing` holds a hint for each key that only the user knows."""
 
     format: str
-    missing: dict[str, str]
+    numbered_bins: bool
     summary: str
 
 
-def propose_study(path: Path, *others: Path) -> LarvalProposal | None:
+def recognise_plate(path: Path, *others: Path) -> PlateFile | None:
     """None unless the file, with the `others` of its trial, holds the activity of the wells of a plate."""
-    missing = {
-        "lights_on": "the seconds at which the light went on, such as [600, 1800]",
-        "lights_off": "the seconds at which the light went off, such as [1200, 2400]",
-    }
+    numbered_bins = False
     try:
-        reader, _, header = next(activity_sheets(path))
-        if not (raw := reader.read is read_raw) and any(COORDINATE.search(key(cell)) for cell in header.cells):
+        layout, _, header = next(activity_sheets(path))
+        if not (raw := layout is RAW_DATA) and any(COORDINATE.search(key(cell)) for cell in header.cells):
             return None
         try:
             export = plate_export([path, *others], ReadOptions())
         except UnknownBinLength:
             export = plate_export([path, *others], ReadOptions(bin_length=1))
-            missing["bin_length"] = "seconds per bin; the file numbers its bins"
+            numbered_bins = True
     except (StopIteration, UnusableRecording):
         return None
     wells = {(series.plate, series.name) for series in export.wells}
@@ -50,7 +47,7 @@ def propose_study(path: Path, *others: Path) -> LarvalProposal | None:
     if raw and len(wells) <= MOST_TANKS and any(key(name).startswith("arena") for _, name in wells):
         return None
     summary = f"larval activity of {len(wells)} wells in {len(export.wells[0].time):,} bins"
-    return LarvalProposal(reader.format, missing, summary)
+    return PlateFile(layout.format, numbered_bins, summary)
 
 
 def plate_map_factors(path: Path) -> list[str]:

@@ -27,7 +27,7 @@ def safe_name(text: str) -> str:
 
 def patterns(format: str, files: Sequence[Path]) -> dict[Path, list[Path]]:
     """Each recording's `file` for the sheet, and the files behind it: several, where each animal has its own."""
-    animal = TRACKERS[format].animal_in_name
+    animal = getattr(TRACKERS[format], "ANIMAL_IN_NAME", None)
     groups: dict[Path, list[Path]] = {}
     for path in files:
         found = animal and animal.search(path.stem)

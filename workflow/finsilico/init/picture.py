@@ -11,20 +11,20 @@ from matplotlib.patches import Ellipse, Rectangle
 
 from finsilico.core.tracks import AXES
 from finsilico.init.tank import Outline
-from finsilico.io.readers.exports import Values
+from finsilico.io.readers.exports import Floats
 from finsilico.report.figures.style import GROUP_COLOURS, SOURCE_COLOURS, panels
 
 MOST_PANELS, MOST_POINTS = 12, 30_000
 WALL: dict[str, Any] = {"color": GROUP_COLOURS[3], "linewidth": 1.5}
 
 
-def _scatter(axes: Axes, points: Values) -> None:
+def _scatter(axes: Axes, points: Floats) -> None:
     shown = points[:: 1 + len(points) // MOST_POINTS]
     axes.plot(*shown.T, ".", color=SOURCE_COLOURS["recorded"], markersize=1.5, markeredgewidth=0, alpha=0.5)
 
 
 def draw_proposal(
-    tanks: Mapping[str, tuple[Values, Outline]], unit: str, down: set[str], title: str, side: Values | None
+    tanks: Mapping[str, tuple[Floats, Outline]], unit: str, down: set[str], title: str, side: Floats | None
 ) -> bytes:
     """A PNG of each tank's positions inside its outline. `side` is what a second camera saw, if there is one.
 

@@ -9,26 +9,26 @@ import numpy as np
 from finsilico.config.base import FILL_IN
 from finsilico.errors import InputError
 from finsilico.init.draft import Key
-from finsilico.init.known import Known
-from finsilico.init.recordings import Sampled
+from finsilico.init.options import InitOptions
+from finsilico.init.recordings import TrackSample
 from finsilico.init.tank import Outline, box_around, circle_around, looks_round
-from finsilico.io.readers.exports import Values
+from finsilico.io.readers.exports import Floats
 
 USUAL_TANK = (0.5, 250.0)  # cm across; outside this range the files' unit is not believed
 MOVED, SIDE_BY_SIDE = 1.15, 1.5  # how much wider all tracks together are than one recording's, or one arena's
 
 
 @dataclass(frozen=True)
-class Placed:
+class ArenaProposal:
     """For each of the tracker's arenas, `tanks` has its positions and outline, and `cells` its place in the sheet."""
 
     keys: list[Key]
-    tanks: dict[str, tuple[Values, Outline]]
+    tanks: dict[str, tuple[Floats, Outline]]
     cells: dict[str, dict[str, list[float]]]
     notes: list[str]
 
 
-def _points(recordings: Sequence[Sampled]) -> Values:
+def _points(recordings: Sequence[TrackSample]) -> Floats:
     """With two cameras, a height is paired with any position, since only the range of heights matters."""
     clouds = []
     for each in recordings:
@@ -44,7 +44,7 @@ def _anchor(outline: Outline) -> list[float]:
 
 
 def _scale(
-    name: str, given: float | None, camera: Sampled, span: float, length: float | None, what: str
+    name: str, given: float | None, camera: TrackSample, span: float, length: float | None, what: str
 ) -> tuple[float | None, list[Key]]:
     """The units per cm, and the key that the study needs for it. `span` in units and `length` in cm are the tank's."""
     stated, unit = camera.raw.units_per_cm, camera.raw.unit
@@ -90,22 +90,22 @@ def _arena(outline: Outline, sizes: list[Any], told: bool) -> Key:
     return Key("arena", arena, f"{words} {units}", "proposed")
 
 
-def _spread_out(clouds: Sequence[Values], factor: float) -> bool:
+def _spread_out(clouds: Sequence[Floats], factor: float) -> bool:
     """Whether the tracks together are this much wider than the widest of them alone."""
     widest = np.max([box_around(points).extent for points in clouds], axis=0)
     return bool((box_around(np.concatenate(clouds)).extent > factor * widest).any())
 
 
-def _tanks(recordings: Sequence[Sampled]) -> dict[str, list[Sampled]]:
+def _tanks(recordings: Sequence[TrackSample]) -> dict[str, list[TrackSample]]:
     """The recordings of each of the tracker's arenas if these lie side by side; otherwise all of them, under ""."""
-    arenas: dict[str, list[Sampled]] = {}
+    arenas: dict[str, list[TrackSample]] = {}
     for each in recordings:
         arenas.setdefault(each.arena or "", []).append(each)
     return arenas if _spread_out([_points(own) for own in arenas.values()], SIDE_BY_SIDE) else {"": list(recordings)}
 
 
 def _scales(
-    first: Sampled, known: Known, extent: Values, told: list[float | None], sides: Sequence[str]
+    first: TrackSample, known: InitOptions, extent: Floats, told: list[float | None], sides: Sequence[str]
 ) -> tuple[list[float | None], list[Key]]:
     """The units per cm along each axis. The side that the tracks fill best is the one to measure by."""
     axis = int(np.argmax(extent[:2] / [length or 1 for length in told[:2]]))
@@ -116,7 +116,7 @@ def _scales(
     return [scale, scale, side], keys + more
 
 
-def place(recordings: Sequence[Sampled], known: Known, *, from_side: bool) -> Placed:
+def propose_arena(recordings: Sequence[TrackSample], known: InitOptions, *, from_side: bool) -> ArenaProposal:
     """The tracker's several arenas are taken to be tanks of one shape and size."""
     tanks = _tanks(recordings)
     clouds = {name: _points(own) for name, own in tanks.items()}
@@ -137,13 +137,13 @@ def place(recordings: Sequence[Sampled], known: Known, *, from_side: bool) -> Pl
     outlines = {name: replace(outline, extent=extent) for name, outline in outlines.items()}
     name, column = next(iter(tanks)), "arena.center" if is_round else "arena.origin"
     moved = any(_spread_out([_points([each]) for each in own], MOVED) for own in tanks.values())
-    return Placed(
+    note = (
+        "No recording covers the proposed arena. If the camera or the tank moved between recordings, correct "
+        f"the arena's size, and give each row of the sheet its own place in a column `{column}`."
+    )
+    return ArenaProposal(
         [*keys, _arena(outlines[name], sizes, bool(known.tank))],
         {name: (clouds[name], outlines[name]) for name in tanks},
         {name: {column: _anchor(outlines[name])} for name in tanks if len(tanks) > 1},
-        [
-            "No recording covers the proposed arena. If the camera or the tank moved between recordings, correct "
-            f"the arena's size, and give each row of the sheet its own place in a column `{column}`."
-        ]
-        * moved,
+        [note] if moved else [],
     )

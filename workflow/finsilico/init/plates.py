@@ -7,10 +7,10 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from finsilico.init.draft import Draft, Key
-from finsilico.init.folder import TABLES, Contents
-from finsilico.init.known import Known
+from finsilico.init.folder import TABLES, FolderContents
 from finsilico.init.larvae import plate_map_factors
 from finsilico.init.naming import distinct_names, name_parts
+from finsilico.init.options import InitOptions
 
 PREDICTED = re.compile("strain|genotype", re.I)
 
@@ -30,13 +30,13 @@ def _map_of(path: Path, maps: Sequence[Path], plates: Sequence[Path]) -> Path | 
     return found if found and (len(maps) == 1 or nearest(found, plates) == path) else None
 
 
-def _keys(missing: dict[str, str], factors: Sequence[str], known: Known) -> Iterator[Key]:
+def _keys(numbered_bins: bool, factors: Sequence[str], known: InitOptions) -> Iterator[Key]:
     told = known.lights_on is not None or known.lights_off is not None
-    for name, hint in missing.items():
-        value = getattr(known, name)
-        value = () if value is None and told and name.startswith("lights") else value
-        never = "; [] if it never did" if name.startswith("lights") else ""
-        yield Key.given(name, value, f"{hint[0].upper()}{hint[1:]}{never}.")
+    for state, times, example in ("on", known.lights_on, [600, 1800]), ("off", known.lights_off, [1200, 2400]):
+        words = f"The seconds at which the light went {state}, such as {example}; [] if it never did."
+        yield Key.given(f"lights_{state}", (times or ()) if told else None, words)
+    if numbered_bins:
+        yield Key.given("bin_length", known.bin_length, "Seconds per bin; the file numbers its bins.")
     words = "The factor to predict from the response to light. Without it, only the light-dark assay is analysed."
     if known.classify:
         yield Key("classify", known.classify, words)
@@ -49,8 +49,8 @@ def _keys(missing: dict[str, str], factors: Sequence[str], known: Known) -> Iter
     )
 
 
-def draft_plates(contents: Contents, known: Known) -> Draft:
-    kinds = {path: (plate.format, *plate.missing) for path, plate in contents.plates.items()}
+def draft_plates(contents: FolderContents, known: InitOptions) -> Draft:
+    kinds = {path: (plate.format, plate.numbered_bins) for path, plate in contents.plates.items()}
     usual = Counter(kinds.values()).most_common(1)[0][0]
     plates = [path for path in contents.files if kinds[path] == usual]
     left_out = contents.left_out | {path: "another layout than the rest." for path in kinds if kinds[path] != usual}
@@ -64,7 +64,7 @@ def draft_plates(contents: Contents, known: Known) -> Draft:
     keys = [
         Key("model", "larvae", "Activity in the wells of a plate."),
         Key("format", usual[0], "The instrument that wrote the files, or `table`."),
-        *_keys(first.missing, [factor for path in chosen.values() if path for factor in maps[path]], known),
+        *_keys(first.numbered_bins, [factor for path in chosen.values() if path for factor in maps[path]], known),
     ]
     notes = ["Plate maps were matched to plates by their names; check the sheet."] * any(chosen.values())
     if not all(chosen.values()):
@@ -72,13 +72,9 @@ def draft_plates(contents: Contents, known: Known) -> Draft:
             "Unless the activity table has its own columns for strain or dose, a plate needs a map, in the sheet's "
             "column `plate_map`: a table with a column `well` and one for each factor."
         )
-    return Draft(
-        f"{len(plates)} recording{'s' * (len(plates) > 1)} (the first holds {first.summary})",
-        keys,
-        [
-            {"recording": name, "file": path, "plate_map": chosen[path] or ""}
-            for name, path in zip(names, plates, strict=True)
-        ],
-        notes,
-        {path: reason for path, reason in left_out.items() if path not in chosen.values()},
-    )
+    found = f"{len(plates)} recording{'s' * (len(plates) > 1)} (the first holds {first.summary})"
+    rows: list[dict[str, str | Path]] = [
+        {"recording": name, "file": path, "plate_map": chosen[path] or ""}
+        for name, path in zip(names, plates, strict=True)
+    ]
+    return Draft(found, keys, rows, notes, {path: why for path, why in left_out.items() if path not in chosen.values()})

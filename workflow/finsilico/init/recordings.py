@@ -13,7 +13,7 @@ from finsilico.config.document import paragraph
 from finsilico.errors import InputError, UnusableRecording
 from finsilico.init.naming import name_parts, patterns, view_of
 from finsilico.io.frames import RawTracks, arenas_in, assemble
-from finsilico.io.readers.exports import ReadOptions, Values
+from finsilico.io.readers.exports import Floats, ReadOptions
 from finsilico.io.registry import track_exports
 
 SAMPLE = 4000  # positions kept of each recording
@@ -24,7 +24,7 @@ PREFERRED, SMOOTHED = re.compile("validated|RealSpace"), re.compile("_filtered|_
 
 
 @dataclass(frozen=True)
-class Sampled:
+class TrackSample:
     """`raw` holds only some of the frames. `course` is the group's middle over time, scaled to length one."""
 
     file: Path
@@ -32,11 +32,11 @@ class Sampled:
     parts: tuple[str, ...]
     raw: RawTracks
     frames: int
-    course: Values
-    side: "Sampled | None" = None
+    course: Floats
+    side: "TrackSample | None" = None
 
     @property
-    def points(self) -> Values:
+    def points(self) -> Floats:
         points = self.raw.positions.reshape(-1, self.raw.positions.shape[-1])
         return points[np.isfinite(points).all(axis=1)]
 
@@ -44,7 +44,7 @@ class Sampled:
     def kind(self) -> tuple[float | None, int]:
         return self.raw.units_per_cm, self.raw.positions.shape[-1]
 
-    def repeats(self, other: "Sampled") -> bool:
+    def repeats(self, other: "TrackSample") -> bool:
         alike = self.frames == other.frames and len(self.raw.fish) == len(other.raw.fish)
         return alike and bool(((self.course * other.course).sum(axis=0) > SAME).all())
 
@@ -54,7 +54,7 @@ class Sampled:
         return not PREFERRED.search(str(self.file)), bool(SMOOTHED.search(str(self.file)))
 
 
-def _sampled(file: Path, arena: str | None, parts: list[str], raw: RawTracks) -> Sampled:
+def _sampled(file: Path, arena: str | None, parts: list[str], raw: RawTracks) -> TrackSample:
     fish, frames, _ = raw.positions.shape
     seen = np.flatnonzero(np.isfinite(raw.positions[..., 0]).any(axis=0))
     middle = np.nanmean(raw.positions[:, seen, :2], axis=0)
@@ -62,12 +62,12 @@ def _sampled(file: Path, arena: str | None, parts: list[str], raw: RawTracks) ->
     course -= course.mean(axis=0)
     course /= np.linalg.norm(course, axis=0).clip(1e-9)
     thinned = replace(raw, positions=raw.positions[:, seen[:: 1 + fish * len(seen) // SAMPLE]])
-    return Sampled(file, arena, tuple(parts), thinned, frames, course)
+    return TrackSample(file, arena, tuple(parts), thinned, frames, course)
 
 
 def _arenas(
     format: str, pattern: Path, files: list[Path], folder: Path, options: ReadOptions, unread: list[str]
-) -> Iterator[Sampled]:
+) -> Iterator[TrackSample]:
     try:
         found = track_exports(format, files, options)
     except UnusableRecording as error:
@@ -83,7 +83,7 @@ def _arenas(
             yield _sampled(pattern, arena, name_parts(pattern, folder), raw)
 
 
-def _named_by_arena(recordings: list[Sampled]) -> list[Sampled]:
+def _named_by_arena(recordings: list[TrackSample]) -> list[TrackSample]:
     """The tracker's name for an arena matters only where there are several."""
     if len({each.arena for each in recordings}) == 1:
         return [replace(each, arena=None) for each in recordings]
@@ -97,13 +97,13 @@ def _named_by_arena(recordings: list[Sampled]) -> list[Sampled]:
 
 def read_recordings(
     format: str, files: list[Path], folder: Path, options: ReadOptions, left_out: dict[Path, str], unread: list[str]
-) -> list[Sampled]:
+) -> list[TrackSample]:
     """Sample each distinct recording. Add the readers' errors to `unread`, and any other unused file to `left_out`."""
     groups = tqdm(patterns(format, files).items(), "Reading", unit=" recordings", leave=False, disable=None)
     read = [each for pattern, own in groups for each in _arenas(format, pattern, own, folder, options, unread)]
     if not read:
         raise InputError(f"{paragraph(unread)} Give such a key to init as an option: --point, --columns or --format.")
-    kept: list[Sampled] = []
+    kept: list[TrackSample] = []
     for each in sorted(read, key=lambda one: one.rank):
         if first := next((other for other in kept if each.repeats(other)), None):
             left_out[each.file] = f"the same tracks as {first.file.relative_to(folder)}."
@@ -116,7 +116,7 @@ def read_recordings(
     return _named_by_arena([each for each in read if id(each) in chosen])
 
 
-def by_view(recordings: list[Sampled], wanted: str | None, left_out: dict[Path, str]) -> list[Sampled]:
+def by_view(recordings: list[TrackSample], wanted: str | None, left_out: dict[Path, str]) -> list[TrackSample]:
     """Files whose names differ only in a word such as top or side are two cameras on one recording."""
     views = [(each, *view_of(each.parts)) for each in recordings]
     tops, sides = ({rest: each for each, view, rest in views if view == name} for name in ("top", "side"))

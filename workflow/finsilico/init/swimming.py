@@ -9,13 +9,13 @@ import numpy as np
 from finsilico.config.base import FILL_IN
 from finsilico.config.recording import TrackingSettings
 from finsilico.init.draft import Draft, Key, typed
-from finsilico.init.folder import HEADLESS, Contents
-from finsilico.init.headless import likely_columns
-from finsilico.init.known import Known
+from finsilico.init.folder import HEADERLESS, FolderContents
+from finsilico.init.headerless import likely_columns
 from finsilico.init.naming import distinct_names, safe_name, view_of
+from finsilico.init.options import InitOptions
 from finsilico.init.picture import draw_proposal
-from finsilico.init.placing import Placed, place
-from finsilico.init.recordings import Sampled, by_view, read_recordings
+from finsilico.init.placing import ArenaProposal, propose_arena
+from finsilico.init.recordings import TrackSample, by_view, read_recordings
 from finsilico.io.files.cells import read_grid
 from finsilico.io.readers.exports import ReadOptions
 from finsilico.report.text.findings import sentence
@@ -35,10 +35,10 @@ OPTIONAL = [
 ]
 
 
-def _columns(contents: Contents, known: Known) -> Key | None:
+def _columns(contents: FolderContents, known: InitOptions) -> Key | None:
     if known.columns:
         return Key("columns", known.columns, "The table's leading columns.")
-    if contents.format != HEADLESS:
+    if contents.format != HEADERLESS:
         return None
     names = Counter(map(likely_columns, contents.files)).most_common(1)[0][0]
     start = ", ".join(read_grid(contents.files[0]).head[0].cells[:7])
@@ -46,16 +46,15 @@ def _columns(contents: Contents, known: Known) -> Key | None:
     return Key("columns", names, words, "proposed")
 
 
-def _view(recordings: Sequence[Sampled], known: Known) -> Key:
+def _view(recordings: Sequence[TrackSample], known: InitOptions) -> Key:
     words = "Where the camera is: `top`, or `side`, where y is height, as in a novel-tank test."
     if known.view:
         return Key("view", known.view, words)
-    return Key(
-        "view", "side" if all(view_of(each.parts)[0] == "side" for each in recordings) else "top", words, "proposed"
-    )
+    from_side = all(view_of(each.parts)[0] == "side" for each in recordings)
+    return Key("view", "side" if from_side else "top", words, "proposed")
 
 
-def _flips(first: Sampled, known: Known, *, from_side: bool) -> Iterator[Key]:
+def _flips(first: TrackSample, known: InitOptions, *, from_side: bool) -> Iterator[Key]:
     """Seen from above, a mirror image changes no measure; so only a height must be known to point up."""
     stated = {True: ("y",), False: (), None: None}
     words = "The axes that point down in the files"
@@ -70,7 +69,7 @@ def _flips(first: Sampled, known: Known, *, from_side: bool) -> Iterator[Key]:
         yield Key.given("flip", flip, f"{words}: [y] if y is counted from the top, as in an image, or else [].")
 
 
-def _keys(recordings: Sequence[Sampled], known: Known, view: Key | None) -> Iterator[Key]:
+def _keys(recordings: Sequence[TrackSample], known: InitOptions, view: Key | None) -> Iterator[Key]:
     if known.point:
         yield Key("point", known.point, "The body part to follow.")
     rates = [each.raw.fps for each in recordings]
@@ -81,7 +80,7 @@ def _keys(recordings: Sequence[Sampled], known: Known, view: Key | None) -> Iter
     yield Key("body_length", length, "The length of a fish, in cm.", "known" if known.body_length else "proposed")
 
 
-def _groups(recordings: Sequence[Sampled]) -> list[str]:
+def _groups(recordings: Sequence[TrackSample]) -> list[str]:
     """The subfolders, if they sort the recordings into groups of two or more; otherwise nothing."""
     groups = [safe_name(each.parts[0]) if len(each.parts) > 1 else "" for each in recordings]
     files = Counter(group for group, _ in set(zip(groups, (each.file for each in recordings), strict=True)))
@@ -89,7 +88,7 @@ def _groups(recordings: Sequence[Sampled]) -> list[str]:
 
 
 def _rows(
-    recordings: Sequence[Sampled], groups: list[str], placed: Placed, known: Known
+    recordings: Sequence[TrackSample], groups: list[str], placed: ArenaProposal, known: InitOptions
 ) -> Iterator[dict[str, str | Path]]:
     timed = [bool(each.raw.fps) for each in recordings]
     for each, name, group in zip(recordings, distinct_names([each.parts for each in recordings]), groups, strict=True):
@@ -107,7 +106,7 @@ def _span(values: Sequence[float], words: str) -> str:
     return words.format(low if low == high else f"{low} to {high}")
 
 
-def _found(recordings: Sequence[Sampled], format: str) -> str:
+def _found(recordings: Sequence[TrackSample], format: str) -> str:
     facts = [_span([len(each.raw.fish) for each in recordings], "{} fish")]
     if rates := [each.raw.fps for each in recordings if each.raw.fps]:
         facts.append(_span([round(each.frames / each.raw.fps) for each in recordings if each.raw.fps], "{} s"))
@@ -116,7 +115,7 @@ def _found(recordings: Sequence[Sampled], format: str) -> str:
     return f"{len(recordings)} recording{'s' * (len(recordings) > 1)} ({format}; {', '.join(facts)})"
 
 
-def _notes(recordings: Sequence[Sampled], groups: list[str], rows: list[dict[str, str | Path]]) -> Iterator[str]:
+def _notes(recordings: Sequence[TrackSample], groups: list[str], rows: list[dict[str, str | Path]]) -> Iterator[str]:
     if any(groups):
         yield f"The subfolders ({', '.join(dict.fromkeys(groups))}) are compared, as the sheet's column `group`."
     elif len(recordings) > 1:
@@ -133,13 +132,12 @@ def _notes(recordings: Sequence[Sampled], groups: list[str], rows: list[dict[str
         yield "Files were paired as two cameras by their names. To use only one, give init --view top or --view side."
     if any(row.get("fps") == FILL_IN for row in rows):
         yield "Some files do not give their frame rate: replace FILL_IN in the sheet's column `fps`."
-    yield from list(dict.fromkeys(sentence(note, WORDING) for each in recordings for note in each.raw.notes))[
-        :MOST_NOTES
-    ]
+    notes = dict.fromkeys(sentence(note, WORDING) for each in recordings for note in each.raw.notes)
+    yield from list(notes)[:MOST_NOTES]
 
 
-def draft_swimming(contents: Contents, known: Known) -> Draft:
-    format, left_out = "table" if contents.format == HEADLESS else contents.format, dict(contents.left_out)
+def draft_swimming(contents: FolderContents, known: InitOptions) -> Draft:
+    format, left_out = "table" if contents.format == HEADERLESS else contents.format, dict(contents.left_out)
     columns = _columns(contents, known)
     options = ReadOptions(columns.value if columns else None, known.point)
     unread: list[str] = []
@@ -147,7 +145,7 @@ def draft_swimming(contents: Contents, known: Known) -> Draft:
     recordings = by_view(recordings, known.view, left_out)
     first = recordings[0]
     view = None if first.side or first.kind[1] == 3 else _view(recordings, known)
-    placed = place(recordings, known, from_side=view is not None and view.value == "side")
+    placed = propose_arena(recordings, known, from_side=view is not None and view.value == "side")
     keys = [
         Key("model", "2d" if view else "3d", "`2d` for fish seen in a plane, `3d` where their depth is known too."),
         Key("format", format, "The tracker that wrote the files, or `table`."),

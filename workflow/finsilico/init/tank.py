@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from finsilico.io.readers.exports import Values
+from finsilico.io.readers.exports import Floats
 
 STRAY = 0.001  # the share of positions on each side that may be the tracker's mistakes
 GAP = 0.03  # of the tank's extent; positions beyond a gap this wide are taken for mistakes
@@ -17,32 +17,32 @@ class Outline:
     """A tank's middle and its extent along each axis. A round one has the same extent along x and y."""
 
     round: bool
-    middle: Values
-    extent: Values
+    middle: Floats
+    extent: Floats
 
     @property
-    def low(self) -> Values:
+    def low(self) -> Floats:
         return self.middle - self.extent / 2
 
 
-def _furthest(values: Values, extent: float) -> float:
+def _furthest(values: Floats, extent: float) -> float:
     """The greatest value that is not a stray one: a fish gets to a wall by small steps, and a mistake by a leap."""
     tail = np.sort(values[values >= np.quantile(values, 1 - STRAY, method="lower")])
     return float(tail[np.append(np.diff(tail) > GAP * extent, True).argmax()])
 
 
-def box_around(points: Values) -> Outline:
+def box_around(points: Floats) -> Outline:
     spans = np.ptp(np.quantile(points, [STRAY, 1 - STRAY], axis=0), axis=0)
     low, high = (sign * np.array([*map(_furthest, sign * points.T, spans)]) for sign in (-1, 1))
     return Outline(False, (low + high) / 2, (high - low).clip(1e-3))
 
 
-def circle_around(points: Values) -> Outline:
+def circle_around(points: Floats) -> Outline:
     """In 3D, a cylinder."""
     box = box_around(points)
     plane = (points[:: 1 + len(points) // MOST_POINTS, :2] - box.middle[:2]) / box.extent[:2].max()
 
-    def radius(centre: Values) -> float:
+    def radius(centre: Floats) -> float:
         return float(np.quantile(np.hypot(*(plane - centre).T), 1 - 4 * STRAY))
 
     start = {"initial_simplex": [[0, 0], [0.05, 0], [0, 0.05]]}
@@ -53,5 +53,5 @@ def circle_around(points: Values) -> Outline:
     return Outline(True, middle, extent)
 
 
-def looks_round(points: Values) -> bool:
+def looks_round(points: Floats) -> bool:
     return bool(np.pi / 4 * circle_around(points).extent[0] ** 2 < box_around(points).extent[:2].prod())

@@ -29,10 +29,6 @@ class Camera:
     def times(self) -> Points:
         return self.start + np.arange(self.raw.positions.shape[1]) / self.fps
 
-    @property
-    def span(self) -> str:
-        return f"{self.raw.path.name} runs from {self.start:.1f} to {self.times[-1]:.1f} s"
-
 
 @dataclass(frozen=True)
 class Footage:
@@ -52,7 +48,7 @@ class Placement:
     flip: Collection[str]
 
     def axis(self, name: str, raw: Points, units_per_cm: float) -> Points:
-        """Values along one axis, in arena cm. A flip mirrors them within the arena's extent."""
+        """Convert values along one axis to arena cm. A flip mirrors them within the arena's extent."""
         index = AXES.index(name)
         low, high = bounds(self.arena)
         values = (raw - self.origin[index]) / units_per_cm
@@ -105,7 +101,7 @@ def _frames_in_use(cameras: Sequence[Camera], settings: TrackingSettings) -> sli
     times = cameras[0].times + 1e-6
     first = max(camera.start - 0.5 / camera.fps for camera in cameras)
     last = min(camera.times[-1] + 0.5 / camera.fps for camera in cameras)
-    spans = " and ".join(camera.span for camera in cameras)
+    spans = " and ".join(f"{one.raw.path.name} runs from {one.start:.1f} to {one.times[-1]:.1f} s" for one in cameras)
     if first >= last:
         raise UnusableRecording(f"The two cameras share no moment: {spans}. Export both with times from one start.")
     begin, end = np.searchsorted(times, [max(first, settings.start or first), min(last, settings.end or last)])
@@ -163,12 +159,7 @@ def in_arena(seen: Sequence[RawTracks], settings: TrackingSettings, simulated: b
         cameras = tuple(replace(camera, start=camera.start - top.start) for camera in cameras)
         top = cameras[0]
     placement = _placement(settings.arena, top.units_per_cm, _flipped_axes(cameras, settings))
-    scene = Scene(
-        arena=placement.arena,
-        view=settings.view,
-        body_length=settings.body_length,
-        fish=top.raw.fish,
-    )
+    scene = Scene(arena=placement.arena, view=settings.view, body_length=settings.body_length, fish=top.raw.fish)
     frames = _frames_in_use(cameras, settings)
     raw, views = top.raw.positions[:, frames], None
     axes = [placement.axis(name, raw[..., index], top.units_per_cm) for index, name in enumerate(AXES[:2])]

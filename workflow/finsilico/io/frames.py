@@ -10,7 +10,7 @@ from finsilico.core.findings import Findings
 from finsilico.errors import UnusableRecording
 from finsilico.io.files.cells import key
 from finsilico.io.files.limits import check_size
-from finsilico.io.readers.exports import UNITS_PER_CM, Animal, OfReading, TrackExport, Values, choose
+from finsilico.io.readers.exports import UNITS_PER_CM, Animal, Floats, OfReading, TrackExport, choose
 
 GAP = 1.6  # typical steps; rounding stretches a step to 1.5 at most, and a missing frame to about 2
 
@@ -27,7 +27,7 @@ class RawTracks:
 
     path: Path
     fish: tuple[str, ...]
-    positions: Values
+    positions: Floats
     fps: float | None  # stated, or from the whole span of the timestamps
     start: float | None  # the first frame's timestamp, in s
     first_frame: int  # the first frame's number; 0 in a file without frame numbers
@@ -44,7 +44,7 @@ class RawTracks:
 
 
 class _Frames(NamedTuple):
-    positions: Values
+    positions: Floats
     fps: float | None
     start: float | None
     first_frame: int = 0
@@ -118,7 +118,7 @@ def _on_even_frames(path: Path, animals: list[Animal], fps: float | None) -> _Fr
 
 
 def _by_frames(
-    path: Path, animals: list[Animal], frames: list[Values], times: list[Values], fps: float | None
+    path: Path, animals: list[Animal], frames: list[Floats], times: list[Floats], fps: float | None
 ) -> _Frames:
     numbers = np.concatenate(frames)
     if (broken := numbers[numbers != np.round(numbers)]).size:
@@ -139,7 +139,7 @@ def _by_frames(
     return _Frames(_placed(path, animals, slots, int(span) + 1), fps, start, int(first))
 
 
-def _by_times(path: Path, animals: list[Animal], times: list[Values], fps: float | None) -> _Frames:
+def _by_times(path: Path, animals: list[Animal], times: list[Floats], fps: float | None) -> _Frames:
     stamps = np.unique(np.concatenate(times))
     start, span = float(stamps[0]), float(stamps[-1] - stamps[0])
     steps = np.concatenate([np.diff(np.unique(own)) for own in times])
@@ -157,13 +157,13 @@ def _by_times(path: Path, animals: list[Animal], times: list[Values], fps: float
     return _Frames(positions, (len(even) - 1) / span, start)
 
 
-def _resolution(stamps: Values) -> float:
+def _resolution(stamps: Floats) -> float:
     """The last decimal place to which the timestamps were written."""
     places = (10.0**-digits for digits in range(6))
     return next((place for place in places if np.abs(stamps / place - np.round(stamps / place)).max() < 1e-3), 0.0)
 
 
-def _placed(path: Path, animals: list[Animal], slots: list[np.ndarray], frames: int) -> Values:
+def _placed(path: Path, animals: list[Animal], slots: list[np.ndarray], frames: int) -> Floats:
     positions = np.full((len(animals), frames, animals[0].positions.shape[1]), np.nan)
     for track, animal, own in zip(positions, animals, slots, strict=True):
         seen = np.flatnonzero(np.isfinite(animal.positions).all(axis=1))
@@ -173,7 +173,7 @@ def _placed(path: Path, animals: list[Animal], slots: list[np.ndarray], frames: 
     return positions
 
 
-def _resampled(path: Path, animal: Animal, times: Values, even: Values) -> Values:
+def _resampled(path: Path, animal: Animal, times: Floats, even: Floats) -> Floats:
     """Straight lines between unevenly timed rows. Nothing is drawn across lost rows or a gap."""
     distinct, rows, slots = np.unique(times, return_index=True, return_inverse=True)
     positions = np.where(np.isfinite(animal.positions), animal.positions, np.nan)

@@ -1,68 +1,41 @@
-"""Every format that can be read, and the first step of a recording's way in: from its files to what they export."""
+"""Every format that can be read, and the first step of a recording's way in: from its files to what they export.
+
+To add a format, write a module in `io/readers` and import it below, as `name as name`.
+
+A tracker's module is named as the study's `format`. It has `recognises(path)`, and `read(path, options)`, which yields
+`TrackExport`s. If it also opens a file beside `path`, `companion(path)` returns that file. If the tracker writes a file
+for each animal, the first group of the pattern `ANIMAL_IN_NAME` finds the animal in a file's stem.
+
+The module of an instrument for plates has `LAYOUTS`, a list of `ActivityLayout`s.
+"""
 
 import glob
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from finsilico.errors import InputError, UnusableRecording
 from finsilico.io.files.cells import Grid, Line, read_grids, reading, signature
 from finsilico.io.files.limits import check_size
-from finsilico.io.readers import (
-    activity_table,
-    daniovision,
-    deeplabcut,
-    ethovision,
-    idtracker,
-    idtrackerai,
-    sleap,
-    table,
-    toxtrac,
-    trex,
-    zebralab,
-)
-from finsilico.io.readers.exports import PlateExport, ReadOptions, TrackExport, natural_order
+from finsilico.io.readers import activity_table as activity_table
+from finsilico.io.readers import daniovision as daniovision
+from finsilico.io.readers import deeplabcut as deeplabcut
+from finsilico.io.readers import ethovision as ethovision
+from finsilico.io.readers import idtracker as idtracker
+from finsilico.io.readers import idtrackerai as idtrackerai
+from finsilico.io.readers import sleap as sleap
+from finsilico.io.readers import table as table
+from finsilico.io.readers import toxtrac as toxtrac
+from finsilico.io.readers import trex as trex
+from finsilico.io.readers import zebralab as zebralab
+from finsilico.io.readers.exports import ActivityLayout, PlateExport, ReadOptions, TrackExport, natural_order
 
-
-class TrackReader(NamedTuple):
-    """`format` is the study's key. `companion` finds a file that `read` opens beside the one that it is given.
-
-    If the tracker writes a file for each animal, the first group of `animal_in_name` finds it in a file's stem.
-    """
-
-    format: str
-    recognises: Callable[[Path], bool]
-    read: Callable[[Path, ReadOptions], Iterator[TrackExport]]
-    companion: Callable[[Path], Path | None] = lambda path: None
-    animal_in_name: re.Pattern[str] | None = None
-
-
-class ActivityReader(NamedTuple):
-    """`recognises` finds the row of a worksheet at which `read` starts. The content decides, not the study's key."""
-
-    format: str
-    recognises: Callable[[Grid], Line | None]
-    read: Callable[[Grid, Line, ReadOptions], PlateExport]
-
-
-# Readers are tried in this order. Most exports are also plain tables, so those come last.
-READERS = (
-    TrackReader("deeplabcut", deeplabcut.recognises, deeplabcut.read),
-    TrackReader("ethovision", ethovision.recognises, ethovision.read, animal_in_name=ethovision.ANIMAL_IN_NAME),
-    TrackReader("idtracker", idtracker.recognises, idtracker.read),
-    TrackReader("idtrackerai", idtrackerai.recognises, idtrackerai.read, idtrackerai.companion),
-    TrackReader("sleap", sleap.recognises, sleap.read),
-    TrackReader("toxtrac", toxtrac.recognises, toxtrac.read, toxtrac.companion),
-    TrackReader("trex", trex.recognises, trex.read, animal_in_name=trex.ANIMAL_IN_NAME),
-    TrackReader("table", table.recognises, table.read),
-    ActivityReader("zebralab", zebralab.find_header, zebralab.read),
-    ActivityReader("daniovision", daniovision.find_raw_header, daniovision.read_raw),
-    ActivityReader("daniovision", daniovision.find_first_bin, daniovision.read_statistics),
-    ActivityReader("table", activity_table.find_header, activity_table.read),
-)
-TRACKERS = {reader.format: reader for reader in READERS if isinstance(reader, TrackReader)}
+# The modules imported above, in the order in which they are tried. Most exports are also plain tables, so those go last
+READERS = {
+    name: found for name, found in globals().items() if hasattr(found, "recognises") or hasattr(found, "LAYOUTS")
+}
+READERS = dict(sorted(READERS.items(), key=lambda item: item[1] in (table, activity_table)))
+TRACKERS = {name: reader for name, reader in READERS.items() if hasattr(reader, "recognises")}
 
 
 def matching_files(pattern: Path) -> list[Path]:
@@ -76,26 +49,27 @@ def matching_files(pattern: Path) -> list[Path]:
 
 def companion_files(format: str, files: Sequence[Path]) -> list[Path]:
     """Return the files beside these that the reader also opens, such as one that holds the frame rate."""
-    return sorted({found for path in files if (found := TRACKERS[format].companion(path))})
+    companion = getattr(TRACKERS[format], "companion", None)
+    return sorted({found for path in files if companion and (found := companion(path))})
 
 
 def recognise(path: Path) -> str | None:
     """Return the format of a file of tracks, by its content."""
-    for reader in TRACKERS.values():
+    for format, reader in TRACKERS.items():
         with suppress(InputError), reading(path):
             if reader.recognises(path):
-                return reader.format
+                return format
     return None
 
 
-def activity_sheets(path: Path) -> Iterator[tuple[ActivityReader, Grid, Line]]:
+def activity_sheets(path: Path) -> Iterator[tuple[ActivityLayout, Grid, Line]]:
     """Find each worksheet that holds activity. Those beside raw data, of the hardware's events, are passed over."""
-    readers = [reader for reader in READERS if isinstance(reader, ActivityReader)]
+    layouts = [layout for reader in READERS.values() for layout in getattr(reader, "LAYOUTS", ())]
     for grid in read_grids(path):
-        for reader in readers:
-            if row := reader.recognises(grid):
-                yield reader, grid, row
-                readers = [reader]
+        for layout in layouts:
+            if row := layout.find_start(grid):
+                yield layout, grid, row
+                layouts = [layout]
                 break
 
 
@@ -115,7 +89,7 @@ def plate_export(files: Sequence[Path], options: ReadOptions) -> PlateExport:
     """Read the wells of one recording, which may be spread over files or worksheets."""
     parts = []
     for path in files:
-        if not (found := [reader.read(grid, row, options) for reader, grid, row in activity_sheets(path)]):
+        if not (found := [layout.read(grid, row, options) for layout, grid, row in activity_sheets(path)]):
             raise UnusableRecording(
                 f"{path}: this is no ZebraLab or DanioVision export, and no row of headings was found. A plain table "
                 "needs the columns `well`, `time` and `activity`, or `time` and one column for each well."

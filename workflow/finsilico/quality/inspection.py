@@ -89,9 +89,7 @@ def _swaps(tracks: Tracks) -> Mask:
 def _one_view_still(tracks: Tracks, top: Points, side: Points) -> Mask:
     """Where one camera sees the fish on one spot while the other sees it swim."""
     above, beside = _spread(tracks, top), _spread(tracks, side)
-    return ((above < STILL_RADIUS / 2) & (beside > MOVING_RADIUS)) | (
-        (beside < STILL_RADIUS / 2) & (above > MOVING_RADIUS)
-    )
+    return (np.minimum(above, beside) < STILL_RADIUS / 2) & (np.maximum(above, beside) > MOVING_RADIUS)
 
 
 def _agreement(tracks: Tracks, top: Points, side: Points) -> float:
@@ -157,9 +155,6 @@ def trace_of(footage: Footage, inspections: Sequence[Inspection]) -> Trace:
         table |= dict(zip(AXES, tracks.positions[0, number, shown].T, strict=False))
         if footage.views is not None:
             table["side_x"] = footage.views[1, number, shown, 0]
-        tables.append(
-            pd.DataFrame(
-                table | {name: np.logical_or.reduceat(mask, starts) for name, mask in inspection.marks.items()}
-            )
-        )
+        table |= {name: np.logical_or.reduceat(mask, starts) for name, mask in inspection.marks.items()}
+        tables.append(pd.DataFrame(table))
     return Trace.joined(tables)

@@ -36,8 +36,7 @@ class CheckedRecording:
 def _tank(name: str, files: RecordingFiles, settings: FootageSettings, simulated: bool) -> CheckedRecording:
     options = ReadOptions(settings.columns, settings.point, settings.min_confidence)
     cameras = [own for own in (files.files, files.side_files) if own]
-    exports = {own[0]: track_exports(settings.format, own, options) for own in cameras}
-    seen = [assemble(own[0], exports[own[0]], settings.tracker_arena) for own in cameras]
+    seen = [assemble(own[0], track_exports(settings.format, own, options), settings.tracker_arena) for own in cameras]
     footage = in_arena(seen, settings, simulated)
     inspections = inspect(footage)
     quality, scene = judge_fish(name, footage, inspections, settings.end), footage.tracks.scene

@@ -12,7 +12,7 @@ from finsilico.core.findings import Finding, Findings, Severity
 from finsilico.quality.findings import OfRecording, OfStudy
 from finsilico.tables import Table
 
-Status = Literal["ok", "flagged", "excluded"]
+QualityStatus = Literal["ok", "flagged", "excluded"]
 
 SHORT = 0.75  # of the study's median duration
 
@@ -25,13 +25,13 @@ class Quality(Table, extra=True):
 
     recording: str
     fish: str | None
-    status: Status
+    status: QualityStatus
     findings: Findings
     duration: float
     digest: str | None
 
 
-def status_of(findings: Iterable[Finding]) -> Status:
+def status_of(findings: Iterable[Finding]) -> QualityStatus:
     """Return the status that the gravest of these findings gives."""
     severities = {finding.severity for finding in findings}
     return "excluded" if Severity.EXCLUSION in severities else "flagged" if Severity.CAUTION in severities else "ok"

@@ -1,8 +1,6 @@
 """Arrays in HDF5 and NumPy files. Their declared size is checked before anything is unpacked."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,12 +16,10 @@ def is_hdf5(path: Path) -> bool:
     return signature(path).startswith(b"\x89HDF")
 
 
-@contextmanager
-def open_hdf5(path: Path) -> Iterator[Any]:
+def open_hdf5(path: Path) -> Any:
     import h5py
 
-    with h5py.File(path, "r", locking=False) as file:
-        yield file
+    return h5py.File(path, "r", locking=False)
 
 
 def dataset(path: Path, group: Any, name: str, most: int = MAX_BYTES) -> Any:

@@ -110,12 +110,12 @@ class Grid:
                 f"Put quotes round any cell that holds {self.separator!r}, or name the extra column."
             )
 
-    def number(self, cell: str, line: int | None = None) -> float:
+    def number(self, cell: str) -> float:
         """The value of one of this grid's cells; NaN for an empty one, `-`, NA and the like."""
         try:
             return numerals.number(cell, self.decimal_mark)
         except ValueError as error:
-            raise UnusableRecording(f"{self.place(line)}: {error}.") from None
+            raise UnusableRecording(f"{self.place()}: {error}.") from None
 
     def is_number(self, cell: str) -> bool:
         """Whether the cell holds a number, or says that there is none."""
@@ -190,8 +190,7 @@ def _text_grid(path: Path) -> Grid:
 
     def rows() -> Iterator[list[str]]:
         with reading(path), path.open(encoding=encoding, errors="replace") as file:
-            lines: Iterator[str] = iter(partial(file.readline, LONGEST_LINE), "")
-            yield from _split(lines, separator)
+            yield from _split(iter(partial(file.readline, LONGEST_LINE), ""), separator)
 
     def chunks(grid: Grid, after: int, texts: Collection[int]) -> Iterator[pd.DataFrame]:
         columns = range(grid.width + SPARE_COLUMNS)
@@ -208,7 +207,6 @@ def _text_grid(path: Path) -> Grid:
                 na_values={at: [""] if at in texts else numerals.USUALLY_LOST for at in columns},
                 skip_blank_lines=False,
                 skipinitialspace=True,
-                float_precision="round_trip",
                 low_memory=False,
                 chunksize=1 + CHUNK // len(columns),
             ):

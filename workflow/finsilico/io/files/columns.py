@@ -17,20 +17,12 @@ SPELLINGS = 3  # of one name, such as 1, 1.0 and 1,0
 
 
 @dataclass(frozen=True)
-class TextColumn:
-    """A column of text: its distinct `names` in order of appearance, and each row's index into them."""
-
-    names: list[str]
-    codes: NDArray[np.int64]
-
-
-@dataclass(frozen=True)
-class Columns:
+class ColumnData:
     """`numbers` and `labels` are keyed by a column's position in the grid."""
 
     lines: NDArray[np.int64]
     numbers: dict[int, NDArray[np.float64]]
-    labels: dict[int, TextColumn]
+    labels: dict[int, pd.Categorical]
 
     def stacked(self, columns: Sequence[int]) -> NDArray[np.float64]:
         """Return these columns of numbers as [row, column]."""
@@ -47,7 +39,7 @@ def read_columns(
     width: int | None = None,
     keep_empty: bool = False,
     fish: int | None = None,
-) -> Columns:
+) -> ColumnData:
     """Read the rows below line `after`, without empty rows, comments, notes and totals.
 
     The column `time` may hold clock times, and no row may have more cells than `width`. With `keep_empty`, a row with
@@ -71,10 +63,13 @@ def read_columns(
         raise UnusableRecording(f"{grid.place()}: there are no rows below the header. Export it again.")
     if ragged:
         _refuse_short_rows(grid, kept, max([*parsers, *names]) + 1)
-    return Columns(
+    return ColumnData(
         kept,
         {column: np.concatenate([part.pop(column) for part in values]) for column in parsers},
-        {column: TextColumn(list(names[column]), np.concatenate([part[column] for part in codes])) for column in names},
+        {
+            column: pd.Categorical.from_codes(np.concatenate([part[column] for part in codes]), pd.Index(seen))
+            for column, seen in names.items()
+        },
     )
 
 

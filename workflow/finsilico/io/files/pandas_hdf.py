@@ -15,13 +15,13 @@ from finsilico.errors import UnusableRecording
 from finsilico.io.files.arrays import dataset, names_in, text
 from finsilico.io.files.limits import MAX_VALUES, check_limit, check_size
 from finsilico.io.files.pickles import unpickle
-from finsilico.io.readers.exports import Values
+from finsilico.io.readers.exports import Floats
 
 BATCH = 4096  # rows
 
 
 @dataclass(frozen=True)
-class Block:
+class ColumnBlock:
     """Columns of one type, as [row, column]. In the table layout they are one `field` of each row."""
 
     headings: list[tuple[str, ...]]
@@ -32,22 +32,22 @@ class Block:
 @dataclass(frozen=True)
 class StoredTable:
     path: Path
-    blocks: list[Block]
+    blocks: list[ColumnBlock]
     index: Any
 
     @property
     def headings(self) -> list[tuple[str, ...]]:
         return [heading for block in self.blocks for heading in block.headings]
 
-    def frames(self) -> Values:
+    def frames(self) -> Floats:
         if self.index.dtype.kind not in "iuf":
             raise UnusableRecording(f"{self.path}: its rows are labelled images, not frames. Use the analysed video's.")
         return np.asarray(self.index[:], dtype=float)
 
-    def columns(self, wanted: Sequence[int]) -> dict[int, Values]:
+    def columns(self, wanted: Sequence[int]) -> dict[int, Floats]:
         rows = len(self.index)
         check_limit(self.path, rows * len(wanted), MAX_VALUES, "values", "Name one body part in `point`.")
-        found: dict[int, Values] = {column: np.empty(rows) for column in wanted}
+        found: dict[int, Floats] = {column: np.empty(rows) for column in wanted}
         offset = 0
         for block in self.blocks:
             own = [column for column in wanted if 0 <= column - offset < len(block.headings)]
@@ -68,11 +68,13 @@ def stored_table(path: Path, file: Any) -> StoredTable | None:
             table = dataset(path, group, "table")
             check_size(path, 1, len(table))
             fields = [name for name in table.dtype.names if name.startswith("values_block")]
-            blocks = [Block(_pickled_headings(path, table.attrs[f"{name}_kind"]), table, name) for name in fields]
+            blocks = [ColumnBlock(_pickled_headings(path, table.attrs[f"{name}_kind"]), table, name) for name in fields]
             return StoredTable(path, blocks, table["index"])
         if layout == "frame" and text(group.attrs.get("axis0_variety")) == "multi":
             names = [f"block{number}" for number in range(min(group.attrs["nblocks"], 100))]
-            blocks = [Block(_headings(path, group, name), dataset(path, group, f"{name}_values")) for name in names]
+            blocks = [
+                ColumnBlock(_headings(path, group, name), dataset(path, group, f"{name}_values")) for name in names
+            ]
             check_size(path, 1, len(index := dataset(path, group, "axis1")))
             return StoredTable(path, blocks, index)
     return None

@@ -3,41 +3,18 @@
 from itertools import zip_longest
 
 import numpy as np
+import pandas as pd
 
 from finsilico.errors import UnusableRecording
 from finsilico.io.files.cells import Grid, Line, key
-from finsilico.io.files.columns import TextColumn, read_columns
-from finsilico.io.readers.bins import (
-    CM_PER,
-    COUNTERS,
-    SECONDS_PER,
-    UNKNOWN_UNIT,
-    bin_starts,
-    column_of,
-    constant_factors,
-    in_cm,
-    is_bin,
-    named_column,
-    rows_by_well,
-    whole_bins,
-)
-from finsilico.io.readers.exports import PlateExport, ReadOptions, WellSeries
+from finsilico.io.files.columns import read_columns
+from finsilico.io.readers import bins
+from finsilico.io.readers.bins import CM_PER, COUNTERS, SECONDS_PER, UNKNOWN_UNIT, column_of, is_bin
+from finsilico.io.readers.exports import ActivityLayout, PlateExport, ReadOptions, WellSeries
 from finsilico.io.readers.wells import looks_like_well
 
-WELL = (
-    "well",
-    "well_id",
-    "wells",
-    "well_name",
-    "position",
-    "location",
-    "arena",
-    "larva",
-    "fish",
-    "fish_id",
-    "animal",
-    "id",
-)
+ANIMAL = ("larva", "fish", "fish_id", "animal", "id")
+WELL = ("well", "well_id", "wells", "well_name", "position", "location", "arena", *ANIMAL)
 PLATE = ("plate", "plate_id", "plate_name", "plate_number")
 TIMES = (*(f"{word}_{unit}" for word in ("start", "time", "t") for unit in SECONDS_PER), "start", "start_time", "time")
 TIME = (*TIMES, "t", "timestamp", *(unit for unit in SECONDS_PER if len(unit) > 2), *COUNTERS)
@@ -46,7 +23,7 @@ SUMMARIES = ("mean", "average", "sum", "total", "grand_total", "sd", "sem")
 NOT_WELLS = (*TIME, *SUMMARIES, "end", "clock", "zt", "date", "light", "lights", "phase")
 
 
-def find_header(grid: Grid) -> Line | None:
+def _find_header(grid: Grid) -> Line | None:
     """The first row that heads one of the three layouts. A title such as "Time: 14:00" has no bins below it."""
     for row in grid.head:
         if column_of(row, *WELL) is not None and len(_bin_columns(grid, row)) > 3:
@@ -67,7 +44,7 @@ def _bin_columns(grid: Grid, header: Line) -> list[int]:
     return [column for column, cell in enumerate(header.cells) if is_bin(grid, cell)]
 
 
-def read(grid: Grid, header: Line, options: ReadOptions) -> PlateExport:
+def _read(grid: Grid, header: Line, options: ReadOptions) -> PlateExport:
     time, well = column_of(header, *TIME), column_of(header, *WELL)
     if well is None:
         assert time is not None
@@ -89,13 +66,9 @@ def _others(header: Line, used: list[int | None]) -> list[int]:
     return [column for column, cell in enumerate(header.cells) if cell and column not in used]
 
 
-def _starts(grid: Grid, heading: str, labels: TextColumn, options: ReadOptions) -> np.ndarray:
-    return bin_starts(grid, heading, labels.names, options.bin_length)[labels.codes]
-
-
 def _activity_column(grid: Grid, header: Line, free: list[int], options: ReadOptions) -> int:
     if options.activity:
-        return named_column(grid, header, options.activity)
+        return bins.named_column(grid, header, options.activity)
     found = column_of(header, *ACTIVITY, *(f"{name}_{unit}" for name in ACTIVITY for unit in (*CM_PER, "s")))
     if found is None and len(free) != 1:
         raise UnusableRecording(
@@ -115,32 +88,32 @@ def _long(grid: Grid, header: Line, well: int, time: int, options: ReadOptions) 
     activity = _activity_column(grid, header, _others(header, [well, time, plate]), options)
     full = _with_second_row(grid, header)
     table = read_columns(grid, full.line, [activity], _others(header, [activity]), width=len(full.cells))
-    starts = _starts(grid, full.cells[time], table.labels[time], options)
-    values, unit = in_cm(table.numbers[activity], _unit(full.cells[activity]))
-    found = list(rows_by_well(table.labels[well], None if plate is None else table.labels[plate], np.isfinite(starts)))
+    starts = bins.row_starts(grid, full.cells[time], table.labels[time], options.bin_length)
+    values, unit = bins.in_cm(table.numbers[activity], _unit(full.cells[activity]))
+    found = bins.rows_by_well(table.labels[well], None if plate is None else table.labels[plate], np.isfinite(starts))
     others = {header.cells[column]: table.labels[column] for column in _others(header, [well, time, plate, activity])}
-    factors = constant_factors(grid, others, [rows for _, _, rows in found])
+    factors = bins.constant_factors(grid, others, list(found.values()))
     wells = [
         WellSeries(name, starts[rows], values[rows], on, levels)
-        for (on, name, rows), levels in zip(found, factors, strict=True)
+        for ((on, name), rows), levels in zip(found.items(), factors, strict=True)
         if key(name) not in SUMMARIES
     ]
     return PlateExport(unit, wells)
 
 
 def _column_per_bin(grid: Grid, header: Line, well: int, options: ReadOptions) -> PlateExport:
-    plate, bins = column_of(header, *PLATE), _bin_columns(grid, header)
+    plate, timed = column_of(header, *PLATE), _bin_columns(grid, header)
     described = [column for column, cell in enumerate(header.cells) if cell and not is_bin(grid, cell)]
-    table = read_columns(grid, header.line, bins, described, width=len(header.cells))
-    starts = bin_starts(grid, "", [header.cells[column] for column in bins], options.bin_length)
-    values, names = table.stacked(bins), table.labels[well]
+    table = read_columns(grid, header.line, timed, described, width=len(header.cells))
+    starts = bins.bin_starts(grid, "", [header.cells[column] for column in timed], options.bin_length)
+    values, names = table.stacked(timed), table.labels[well]
     others = {header.cells[column]: table.labels[column] for column in described if column not in (well, plate)}
-    factors = constant_factors(grid, others, list(np.arange(len(values))[:, None]))
-    plates = [""] * len(values) if plate is None else [table.labels[plate].names[c] for c in table.labels[plate].codes]
+    factors = bins.constant_factors(grid, others, list(np.arange(len(values))[:, None]))
+    plates = [""] * len(values) if plate is None else list(table.labels[plate])
     wells = [
-        WellSeries(names.names[code], starts, series, on, levels)
-        for code, series, on, levels in zip(names.codes, values, plates, factors, strict=True)
-        if key(names.names[code]) not in SUMMARIES
+        WellSeries(name, starts, series, on, levels)
+        for name, series, on, levels in zip(names, values, plates, factors, strict=True)
+        if key(name) not in SUMMARIES
     ]
     return PlateExport(UNKNOWN_UNIT, wells)
 
@@ -159,13 +132,18 @@ def _column_per_well(grid: Grid, header: Line, time: int, options: ReadOptions) 
     table = read_columns(
         grid, full.line, wells, [time, *ends, *([] if plate is None else [plate])], width=len(full.cells)
     )
-    starts, *stops = (_starts(grid, full.cells[time], table.labels[column], options) for column in [time, *ends])
-    whole = whole_bins(starts, stops[0]) if stops else np.ones(len(starts), bool)
-    values, unit = in_cm(table.stacked(wells), _unit(full.cells[wells[0]]))
-    plates = TextColumn([""], np.zeros(len(starts), np.int64)) if plate is None else table.labels[plate]
+    starts, *stops = (
+        bins.row_starts(grid, full.cells[time], table.labels[column], options.bin_length) for column in [time, *ends]
+    )
+    whole = bins.whole_bins(starts, stops[0]) if stops else np.ones(len(starts), bool)
+    values, unit = bins.in_cm(table.stacked(wells), _unit(full.cells[wells[0]]))
+    plates = pd.Categorical([""] * len(starts)) if plate is None else table.labels[plate]
     found = [
         WellSeries(header.cells[column], starts[rows], series, on)
-        for _, on, rows in rows_by_well(plates, None, whole)
+        for (_, on), rows in bins.rows_by_well(plates, None, whole).items()
         for column, series in zip(wells, values[rows].T, strict=True)
     ]
     return PlateExport(unit, found)
+
+
+LAYOUTS = [ActivityLayout("table", _find_header, _read)]

@@ -1,14 +1,16 @@
 """Time bins, wells and factors, as every reader of activity finds them in a table."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from finsilico.errors import UnusableRecording
 from finsilico.io.files import numerals
 from finsilico.io.files.cells import Grid, Line, key
-from finsilico.io.files.columns import SPELLINGS, TextColumn
+from finsilico.io.files.columns import SPELLINGS
 
 CM_PER = {"mm": 0.1, "cm": 1.0, "m": 100.0}
 UNKNOWN_UNIT = "units"  # the file's own
@@ -49,7 +51,7 @@ def is_bin(grid: Grid, label: str) -> bool:
     return bool(number or _NUMBERED.fullmatch(label) or SPAN.fullmatch(label))
 
 
-def bin_starts(grid: Grid, heading: str, labels: list[str], bin_length: float | None) -> np.ndarray:
+def bin_starts(grid: Grid, heading: str, labels: Sequence[str], bin_length: float | None) -> np.ndarray:
     """The seconds at which the bins with these labels start. The heading may give their unit, as in `time (min)`."""
     starts = np.array([_start(grid, label) for label in labels])
     if any(":" in label for label in labels):
@@ -88,14 +90,15 @@ def whole_bins(start: np.ndarray, end: np.ndarray) -> np.ndarray:
     return ~(end - start < 0.9 * np.nanmedian(end - start))
 
 
-def rows_by_well(
-    wells: TextColumn, plates: TextColumn | None, kept: np.ndarray
-) -> Iterator[tuple[str, str, np.ndarray]]:
-    """Each well's plate, its name and its rows among those `kept`."""
-    codes = wells.codes + (0 if plates is None else plates.codes * len(wells.names))
-    order = np.flatnonzero(kept)[np.argsort(codes[kept], kind="stable")]
-    for rows in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1) if len(order) else []:
-        yield "" if plates is None else plates.names[plates.codes[rows[0]]], wells.names[wells.codes[rows[0]]], rows
+def rows_by_well(wells: pd.Categorical, plates: pd.Categorical | None, kept: np.ndarray) -> dict[Any, np.ndarray]:
+    """Map each (plate, well) to its rows among those `kept`. Without `plates`, the plate has no name."""
+    names = pd.DataFrame({"plate": "" if plates is None else plates, "well": wells})[kept]
+    return {place: rows.to_numpy() for place, rows in names.groupby(["plate", "well"]).groups.items() if len(rows)}
+
+
+def row_starts(grid: Grid, heading: str, bins: pd.Categorical, bin_length: float | None) -> np.ndarray:
+    """Return the start, in s, of the bin that each row names."""
+    return bin_starts(grid, heading, list(bins.categories), bin_length)[bins.codes]
 
 
 def level(grid: Grid, cell: str) -> str:
@@ -111,16 +114,18 @@ def level(grid: Grid, cell: str) -> str:
     return cell if "_" in cell else f"{value:.12g}"
 
 
-def constant_factors(grid: Grid, columns: Mapping[str, TextColumn], wells: list[np.ndarray]) -> list[dict[str, str]]:
+def constant_factors(
+    grid: Grid, columns: Mapping[str, pd.Categorical], wells: list[np.ndarray]
+) -> list[dict[str, str]]:
     """Each well's level in the columns that never change within a well. `wells` holds each one's rows.
 
     A level need not be repeated in every row of its well.
     """
     found: list[dict[str, str]] = [{} for _ in wells]
     for name, column in columns.items():
-        if len(column.names) > SPELLINGS * (len(wells) + 1):  # a measurement
+        if len(column.categories) > SPELLINGS * (len(wells) + 1):  # a measurement
             continue
-        levels = [level(grid, cell) for cell in column.names]
+        levels = [level(grid, cell) for cell in column.categories]
         given = [{levels[code] for code in np.unique(column.codes[rows])} - {""} for rows in wells]
         if all(len(own) < 2 for own in given):
             for factors, own in zip(found, given, strict=True):

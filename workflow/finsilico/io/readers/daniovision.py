@@ -12,23 +12,14 @@ from finsilico.core.activity import MOST_VALUES, mean_present
 from finsilico.errors import UnusableRecording
 from finsilico.io.files.cells import Grid, Line, key
 from finsilico.io.files.columns import read_columns
-from finsilico.io.readers.bins import (
-    CM_PER,
-    SPAN,
-    UNKNOWN_UNIT,
-    bin_starts,
-    column_of,
-    constant_factors,
-    in_cm,
-    named_column,
-    rows_by_well,
-)
-from finsilico.io.readers.exports import PlateExport, ReadOptions, WellSeries
+from finsilico.io.readers import bins
+from finsilico.io.readers.bins import CM_PER, SPAN, UNKNOWN_UNIT, column_of
+from finsilico.io.readers.exports import ActivityLayout, PlateExport, ReadOptions, WellSeries
 
 DISTANCE = "Distance moved"
 
 
-def find_first_bin(grid: Grid) -> Line | None:
+def _find_first_bin(grid: Grid) -> Line | None:
     """The first row of trial statistics: one with a span of time in a column that has no heading."""
     for index, row in enumerate(grid.head):
         if (time := _time_column(row)) and index:
@@ -41,7 +32,7 @@ def _time_column(row: Line) -> int | None:
     return next((column for column, cell in enumerate(row.cells) if ":" in cell and SPAN.fullmatch(cell)), None)
 
 
-def read_statistics(grid: Grid, first: Line, options: ReadOptions) -> PlateExport:
+def _read_statistics(grid: Grid, first: Line, options: ReadOptions) -> PlateExport:
     time = _time_column(first)
     assert time is not None
     above = [row for row in grid.head if row.line < first.line and len(row.cells) > time]
@@ -57,17 +48,16 @@ def read_statistics(grid: Grid, first: Line, options: ReadOptions) -> PlateExpor
     trials = [column for column in range(arena) if re.match(r"Trial\b", first.cells[column])][:1]
     table = read_columns(grid, first.line - 1, [activity], [arena, time, *trials, *variables])
 
-    bins = table.labels[time]
-    starts = bin_starts(grid, "", bins.names, None)[bins.codes]
-    whole = np.array([not name.casefold().endswith("end") for name in bins.names])[bins.codes]
+    starts = bins.row_starts(grid, "", table.labels[time], None)
+    whole = np.array([not span.casefold().endswith("end") for span in table.labels[time]])
     unit = headings[activity][-1]
-    values, unit = in_cm(table.numbers[activity], unit if unit in (*CM_PER, "s") else UNKNOWN_UNIT)
-    found = list(rows_by_well(table.labels[arena], table.labels[trials[0]] if trials else None, whole))
+    values, unit = bins.in_cm(table.numbers[activity], unit if unit in (*CM_PER, "s") else UNKNOWN_UNIT)
+    found = bins.rows_by_well(table.labels[arena], table.labels[trials[0]] if trials else None, whole)
     columns = {name: table.labels[column] for column, name in variables.items()}
-    factors = constant_factors(grid, columns, [rows for _, _, rows in found])
+    factors = bins.constant_factors(grid, columns, list(found.values()))
     wells = [
         WellSeries(name, starts[rows], values[rows], " ".join(trial.split()), levels)
-        for (trial, name, rows), levels in zip(found, factors, strict=True)
+        for ((trial, name), rows), levels in zip(found.items(), factors, strict=True)
     ]
     return PlateExport(unit, wells)
 
@@ -84,24 +74,28 @@ def _activity_column(grid: Grid, headings: dict[int, list[str]], wanted: str) ->
     return next((column for column in matches if "total" in key(names[column])), matches[0])
 
 
-def find_raw_header(grid: Grid) -> Line | None:
+def _find_raw_header(grid: Grid) -> Line | None:
     return grid.header("Trial time", "X center")
 
 
-def read_raw(grid: Grid, header: Line, options: ReadOptions) -> PlateExport:
+def _read_raw(grid: Grid, header: Line, options: ReadOptions) -> PlateExport:
     """One arena's frames, summed in bins. Frames in which the larva was lost count as the mean of their bin."""
-    activity, time = named_column(grid, header, options.activity or DISTANCE), column_of(header, "Trial time")
+    activity, time = bins.named_column(grid, header, options.activity or DISTANCE), column_of(header, "Trial time")
     assert time is not None
     units = next((row for row in grid.head if row.line > header.line), header)
     table = read_columns(grid, units.line, [activity], time=time)
     timed, length = table.numbers[time] >= 0, options.bin_length or 1.0
-    bins = np.floor(table.numbers[time][timed] / length + 1e-6).astype(int)
-    if not 0 < bins.max(initial=0) < MOST_VALUES:
+    bin_of = np.floor(table.numbers[time][timed] / length + 1e-6).astype(int)
+    if not 0 < bin_of.max(initial=0) < MOST_VALUES:
         raise UnusableRecording(f"{grid.place()}: the trial times do not make bins of {length:g} s. Export it again.")
-    frames = np.split(table.numbers[activity][timed], np.flatnonzero(np.diff(bins)) + 1)
+    frames = np.split(table.numbers[activity][timed], np.flatnonzero(np.diff(bin_of)) + 1)
     per_bin = length / np.median(np.diff(table.numbers[time][timed]))
     sums = np.array([mean_present(each, axis=0) * len(each) if len(each) > per_bin / 2 else np.nan for each in frames])
-    values, unit = in_cm(sums, units.cells[activity] if len(units.cells) > activity else "")
+    values, unit = bins.in_cm(sums, units.cells[activity] if len(units.cells) > activity else "")
     arena = next((row.cells[1] for row in grid.head if key(row.cells[0]) == "arena_name" and row.cells[1:]), grid.sheet)
-    starts = bins[np.r_[True, np.diff(bins) != 0]] * length
+    starts = bin_of[np.r_[True, np.diff(bin_of) != 0]] * length
     return PlateExport(unit, [WellSeries(" ".join(arena.split()), starts, values)])
+
+
+RAW_DATA = ActivityLayout("daniovision", _find_raw_header, _read_raw)
+LAYOUTS = [RAW_DATA, ActivityLayout("daniovision", _find_first_bin, _read_statistics)]

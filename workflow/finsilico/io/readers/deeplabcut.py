@@ -13,13 +13,13 @@ from finsilico.io.files.cells import key, read_grid
 from finsilico.io.files.columns import read_columns
 from finsilico.io.files.limits import check_size
 from finsilico.io.files.pandas_hdf import stored_table
-from finsilico.io.readers.exports import Animal, ReadOptions, TrackExport, Values
+from finsilico.io.readers.exports import Animal, Floats, ReadOptions, TrackExport
 from finsilico.io.readers.identities import without_empty_tracks
 from finsilico.io.readers.poses import confident, follow, parts_to_read
 
 MIN_CONFIDENCE = 0.6  # DeepLabCut's own default `pcutoff`
 NO_ANIMAL = "single"  # the individual under which DeepLabCut files its unique body parts
-Loader = Callable[[Sequence[int]], tuple[Values, Mapping[int, Values]]]
+ColumnLoader = Callable[[Sequence[int]], tuple[Floats, Mapping[int, Floats]]]
 
 
 def recognises(path: Path) -> bool:
@@ -51,7 +51,7 @@ def _read_csv(path: Path, options: ReadOptions) -> TrackExport:
     levels = [_carried(row.cells if row else [], width) for row in (individuals, parts, coords)]
     headings = {column: tuple(level[column] for level in levels) for column in range(width) if column != index}
 
-    def load(wanted: Sequence[int]) -> tuple[Values, Mapping[int, Values]]:
+    def load(wanted: Sequence[int]) -> tuple[Floats, Mapping[int, Floats]]:
         numbers = read_columns(grid, coords.line, [index, *wanted], width=width).numbers
         return numbers[index], numbers
 
@@ -66,7 +66,9 @@ def _carried(cells: list[str], width: int) -> list[str]:
     return filled[1:]
 
 
-def _export(path: Path, headings: Mapping[int, tuple[str, ...]], load: Loader, options: ReadOptions) -> TrackExport:
+def _export(
+    path: Path, headings: Mapping[int, tuple[str, ...]], load: ColumnLoader, options: ReadOptions
+) -> TrackExport:
     layout: dict[str, dict[str, dict[str, int]]] = {}
     for column, (individual, part, coordinate) in headings.items():
         if (name := re.sub(r"\.\d+$", "", coordinate).casefold()) in ("x", "y", "z", "likelihood"):
@@ -80,7 +82,7 @@ def _export(path: Path, headings: Mapping[int, tuple[str, ...]], load: Loader, o
     }
     frames, numbers = load([column for parts in layout.values() for part in parts.values() for column in part.values()])
 
-    def positions(columns: dict[str, int]) -> Values:
+    def positions(columns: dict[str, int]) -> Floats:
         values = np.column_stack([numbers[columns[axis]] for axis in ("xyz" if "z" in columns else "xy")])
         return confident(values, numbers.get(columns.get("likelihood", -1)), options.min_confidence, MIN_CONFIDENCE)
 

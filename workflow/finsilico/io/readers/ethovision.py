@@ -1,6 +1,6 @@
 """EthoVision XT's raw data export: a text file or a worksheet for each subject and arena.
 
-Properties come first, then a row of headings, a row of units and the samples. TextColumn follow the program's language,
+Properties come first, then a row of headings, a row of units and the samples. Labels follow the program's language,
 so where the English ones are absent the reader goes by position, which is the same in every language.
 """
 

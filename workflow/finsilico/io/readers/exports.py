@@ -2,22 +2,23 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import auto
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from finsilico.core.findings import Findings, Kind
 from finsilico.errors import UnusableRecording
-from finsilico.io.files.cells import key
-from finsilico.io.files.columns import TextColumn
+from finsilico.io.files.cells import Grid, Line, key
 from finsilico.io.files.limits import check_size
 from finsilico.io.files.numerals import LOST
 
-Values = NDArray[np.floating]
+Floats = NDArray[np.floating]
 UNITS_PER_CM = {"cm": 1.0, "mm": 10.0, "m": 0.01, "in": 1 / 2.54, "um": 1e4}
 
 
@@ -53,9 +54,9 @@ class Animal:
     """One animal's rows: positions as [row, axis], with frame numbers, times in s, or both."""
 
     name: str
-    positions: Values
-    frames: Values | None = None
-    times: Values | None = None
+    positions: Floats
+    frames: Floats | None = None
+    times: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -92,14 +93,22 @@ class PlateExport:
     wells: list[WellSeries]
 
 
+class ActivityLayout(NamedTuple):
+    """One way to lay activity out in a worksheet. `find_start` gives the row at which `read` starts, if it fits."""
+
+    format: str
+    find_start: Callable[[Grid], Line | None]
+    read: Callable[[Grid, Line, ReadOptions], PlateExport]
+
+
 def natural_order(name: str) -> list[str | int]:
     """A sort key under which fish2 comes before fish10."""
     return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"(\d{1,18})", name.casefold()))]
 
 
-def rows_by_name(path: Path, labels: TextColumn) -> Iterator[tuple[str, NDArray[np.intp]]]:
+def rows_by_name(path: Path, labels: pd.Categorical) -> Iterator[tuple[str, NDArray[np.intp]]]:
     """Each animal of a long table and its rows. Fish 1.0 is fish 1; rows without a name come under ""."""
-    names = [unicodedata.normalize("NFKC", name).rstrip(".") for name in labels.names]
+    names = [unicodedata.normalize("NFKC", name).rstrip(".") for name in labels.categories]
     names = ["" if name.casefold() in LOST else re.sub(r"^(\d+)[.,]0*$", r"\1", name) for name in names]
     distinct = {name.casefold(): name for name in reversed(names)}
     check_size(path, len(distinct), 0)
@@ -117,7 +126,7 @@ def choose(path: Path, wanted: str, names: Sequence[str], setting: str) -> int:
     raise UnusableRecording(f"{path}: `{setting}` is {wanted!r}, but the file has {', '.join(names)}. Choose one.")
 
 
-def doubtful(confidence: Values, least: float | None, default: float) -> NDArray[np.bool_]:
+def doubtful(confidence: Floats, least: float | None, default: float) -> NDArray[np.bool_]:
     """Where the confidence is too low. A point with none was placed by a person, and is good."""
     least = default if least is None else least
     return confidence < (least or -np.inf)

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from finsilico.errors import UnusableRecording
-from finsilico.io.readers.exports import Animal, OfReading, TrackExport, Values
+from finsilico.io.readers.exports import Animal, Floats, OfReading, TrackExport
 
 MOST_DOUBLED = 0.05  # of a track's rows; with more, the track holds several animals
 
 
-def one_row_per_frame(path: Path, rows: np.ndarray, clock: Values) -> np.ndarray:
+def one_row_per_frame(path: Path, rows: np.ndarray, clock: Floats) -> np.ndarray:
     """Of the `rows` that share a frame or a time, the first."""
     rows = rows[np.isfinite(clock[rows])]
     kept = rows[np.unique(clock[rows], return_index=True)[1]]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow.parquet as pq
 
 from finsilico.errors import UnusableRecording
 from finsilico.io.files.arrays import dataset, is_hdf5, open_hdf5, read_npy, text
@@ -93,8 +94,6 @@ def _from_table(path: Path) -> list[Animal]:
 
 def _table_attributes(path: Path) -> dict[str, Any]:
     if signature(path).startswith(b"PAR1"):
-        import pyarrow.parquet as pq
-
         return _known(json.loads((pq.read_schema(path).metadata or {}).get(b"idtrackerai_attributes", "{}")))
     beside = companion(path)
     with reading(beside or path):

@@ -7,7 +7,7 @@ import numpy as np
 
 from finsilico.core.findings import Findings
 from finsilico.io.files.cells import key
-from finsilico.io.readers.exports import OfReading, Values, choose, doubtful
+from finsilico.io.readers.exports import Floats, OfReading, choose, doubtful
 
 CENTRES = ("centroid", "center", "centre", "bodycenter", "bodycentre", "body", "midbody", "swimbladder", "trunk")
 STILL = 0.15  # a part whose range is less than this share of the widest is a landmark, not a part of the fish
@@ -19,7 +19,7 @@ def parts_to_read(path: Path, parts: Sequence[str], point: str | None) -> list[s
     return list(parts) if point is None else [parts[choose(path, point, parts, "point")]]
 
 
-def confident(positions: Values, confidence: Values | None, least: float | None, default: float) -> Values:
+def confident(positions: Floats, confidence: Floats | None, least: float | None, default: float) -> Floats:
     """One part's [frame, axis], NaN where it is doubtful or at 0, 0, which is how some exports write a lost part."""
     lost = ~np.isfinite(positions).all(axis=1) | (positions == 0).all(axis=1)
     if confidence is not None:
@@ -27,7 +27,7 @@ def confident(positions: Values, confidence: Values | None, least: float | None,
     return np.where(lost[:, None], np.nan, positions)
 
 
-def follow(parts: dict[str, Values]) -> tuple[Values, Findings]:
+def follow(parts: dict[str, Floats]) -> tuple[Floats, Findings]:
     """The fish's position and a note of how it was chosen: the part named as its centre, or the mean of its parts."""
     if len(parts) == 1 or not (body := _body(parts)):
         positions = next(iter(parts.values()))
@@ -39,7 +39,7 @@ def follow(parts: dict[str, Values]) -> tuple[Values, Findings]:
     return _middle([parts[name] for name in body]), (OfReading.BODY_MEAN.finding(parts=body),)
 
 
-def _body(parts: dict[str, Values]) -> list[str]:
+def _body(parts: dict[str, Floats]) -> list[str]:
     """The parts that move together and are found reliably."""
     seen = {name: values[np.isfinite(values[:, 0])] for name, values in parts.items() if np.isfinite(values).any()}
     if not seen:
@@ -56,14 +56,14 @@ def _body(parts: dict[str, Values]) -> list[str]:
     return _together({name: parts[name] for name in reliable})
 
 
-def _together(parts: dict[str, Values]) -> list[str]:
+def _together(parts: dict[str, Floats]) -> list[str]:
     """Without the parts that stay far from the rest, as a landmark does that is mistaken now and then for another."""
     sample = np.ma.masked_invalid([values[:: 1 + len(values) // 2000] for values in parts.values()])
     squares = np.ma.median(((sample - np.ma.median(sample, axis=0)) ** 2).sum(axis=-1), axis=1).filled(0)
     return [name for name, square in zip(parts, squares, strict=True) if square <= FAR**2 * np.median(squares)]
 
 
-def _middle(parts: list[Values]) -> Values:
+def _middle(parts: list[Floats]) -> Floats:
     """The mean of the parts. A lost part keeps its place on the body, so that the mean does not jump."""
     anchor = max(parts, key=lambda values: np.isfinite(values).sum())
     frames, total = np.arange(len(anchor)), np.zeros_like(anchor)

@@ -13,7 +13,7 @@ from finsilico.io.files.arrays import dataset, is_hdf5, names_in, open_hdf5
 from finsilico.io.files.cells import key, read_grid
 from finsilico.io.files.columns import read_columns
 from finsilico.io.files.limits import MAX_VALUES, check_limit, check_size
-from finsilico.io.readers.exports import Animal, OfReading, ReadOptions, TrackExport, Values, rows_by_name
+from finsilico.io.readers.exports import Animal, Floats, OfReading, ReadOptions, TrackExport, rows_by_name
 from finsilico.io.readers.identities import joined_fragments, one_row_per_frame, without_empty_tracks
 from finsilico.io.readers.poses import confident, follow, parts_to_read
 
@@ -40,7 +40,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[TrackExport]:
     yield joined_fragments(export) if animals and unnamed else export
 
 
-def _node(positions: Values, scores: Values | None, options: ReadOptions) -> Values:
+def _node(positions: Floats, scores: Floats | None, options: ReadOptions) -> Floats:
     scores = None if scores is None else np.where(scores == 0, np.nan, scores)  # also written for a person's label
     return confident(positions, scores, options.min_confidence, MIN_CONFIDENCE)
 

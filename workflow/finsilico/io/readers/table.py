@@ -10,7 +10,7 @@ import numpy as np
 
 from finsilico.errors import UnusableRecording
 from finsilico.io.files.cells import Grid, read_grids
-from finsilico.io.files.columns import Columns, read_columns
+from finsilico.io.files.columns import ColumnData, read_columns
 from finsilico.io.files.limits import check_size
 from finsilico.io.readers.exports import (
     Animal,
@@ -102,7 +102,7 @@ def _stops_in_last_fish(fish: np.ndarray, clock: np.ndarray) -> bool:
 
 
 def _rows_by_fish(
-    grid: Grid, layout: ColumnRoles, columns: Columns, seen: np.ndarray, clock: np.ndarray | None
+    grid: Grid, layout: ColumnRoles, columns: ColumnData, seen: np.ndarray, clock: np.ndarray | None
 ) -> Iterator[tuple[str, np.ndarray]]:
     def refuse(rows: np.ndarray, lack: str) -> None:
         if rows.size:

@@ -11,13 +11,12 @@ from finsilico.errors import UnusableRecording
 from finsilico.io.files.arrays import read_npy
 from finsilico.io.files.cells import read_grid
 from finsilico.io.files.columns import read_columns
-from finsilico.io.readers.exports import Animal, OfReading, ReadOptions, TrackExport, Values, choose
+from finsilico.io.readers.exports import Animal, Floats, OfReading, ReadOptions, TrackExport, choose
 
 CENTRES = ("wcentroid", "centroid", "pcentroid", "head")  # best first; a plain X is the head
 FIELDS = ("frame", "time", "missing", "id", "frame_rate", "cm_per_pixel", "video_size")
 ASSUMED_WIDTH = 30.0  # cm; what TRex takes the image's width to be when it is given no scale
 ANIMAL_IN_NAME = re.compile(r"_(?:id|fish)(\d+)$")
-Loader = Callable[[Sequence[str]], dict[str, Values]]
 
 
 def recognises(path: Path) -> bool:
@@ -72,7 +71,7 @@ def _position_fields(path: Path, names: Sequence[str], point: str | None) -> tup
     return x, y
 
 
-def _fields(path: Path) -> tuple[list[str], Loader]:
+def _fields(path: Path) -> tuple[list[str], Callable[[Sequence[str]], dict[str, Floats]]]:
     """The file's fields, in lower case and without units, and a function that reads some."""
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
@@ -83,14 +82,14 @@ def _fields(path: Path) -> tuple[list[str], Loader]:
     header = grid.header("frame") or grid.header("time") or grid.head[0]
     names = [re.sub(r"\s*\(.*\)$", "", cell).casefold() for cell in header.cells]
 
-    def load(wanted: Sequence[str]) -> dict[str, Values]:
+    def load(wanted: Sequence[str]) -> dict[str, Floats]:
         numbers = read_columns(grid, header.line, [names.index(name) for name in wanted], width=len(names)).numbers
         return {name: numbers[names.index(name)] for name in wanted}
 
     return names, load
 
 
-def _array(path: Path, member: str) -> Values:
+def _array(path: Path, member: str) -> Floats:
     with zipfile.ZipFile(path) as archive, archive.open(member) as file:
         if (values := read_npy(path, file)) is None:
             raise UnusableRecording(f"{path}: {member} holds Python objects, not numbers. Use TRex's CSV export.")

@@ -14,7 +14,7 @@ def _sides(value: Any) -> Any:
     return [side.strip() for side in re.split("[x×*]", value.lower().removesuffix("cm"))] if value else value
 
 
-class Known(Settings):
+class InitOptions(Settings):
     name: Name | None = None
     format: Format | None = None
     fps: Positive | None = None

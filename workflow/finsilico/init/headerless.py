@@ -5,16 +5,16 @@ from pathlib import Path
 import numpy as np
 
 from finsilico.io.files.cells import read_grid
-from finsilico.io.readers.exports import Values
+from finsilico.io.readers.exports import Floats
 
 FEWEST_ROWS = 20
 
 
-def _whole(values: Values) -> bool:
+def _whole(values: Floats) -> bool:
     return bool((values == np.round(values)).all())
 
 
-def _clock(values: Values) -> str | None:
+def _clock(values: Floats) -> str | None:
     """A clock mostly stands still or advances; it runs back only where the next fish starts."""
     steps = np.diff(values)
     if np.isfinite(values).all() and (steps < 0).mean() < 0.05 and (steps > 0).any():
@@ -22,7 +22,7 @@ def _clock(values: Values) -> str | None:
     return None
 
 
-def _names_fish(values: Values, clock: Values) -> bool:
+def _names_fish(values: Floats, clock: Floats) -> bool:
     """Few whole numbers, none of them twice at one time."""
     rows = len(values)
     few = len(np.unique(values)) <= 2 * rows / len(np.unique(clock))
