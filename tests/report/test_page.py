@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from finsilico.config.figures import FigureSettings
 from finsilico.report.figures.style import Plot, panels, save
 from finsilico.report.pages import page as parts
+from finsilico.report.pages.page import MOST_ROWS, table
 from finsilico.report.pages.results import Results
-from finsilico.report.text.phrases import MOST_ROWS, listed, number, table
+from finsilico.report.text.phrases import listed, number
 from tests.report.browser import assert_sound, survey
 
 MARKUP = '"><script>document.write(1)</script><b>{% raw %} &amp; ü'
@@ -27,14 +28,14 @@ def drawn(folder, names, dpi=50):
 def test_users_text_stays_text_and_fits_a_phone(tmp_path):
     results, text = drawn(tmp_path, ["a #1 & 50%"]), f"{MARKUP} {UNBROKEN}"
     cells = {text: [text], "b": [parts.Badge(MARKUP, "bad")], "c": [parts.Link(MARKUP, "figures")]}
-    blocks = [
-        *(kind(text) for kind in (parts.Heading, parts.Text)),
+    elements = [
+        *(kind(text) for kind in (parts.Subheading, parts.Paragraph)),
         parts.Bullets([text]),
         parts.Cards([(parts.Link(text, "figures"), text)]),
         parts.Fold(text, [table(text, cells, [text]), *results.figures("topic")]),
     ]
     path = tmp_path / "report.html"
-    parts.write_page(parts.Page("kind", text, text, text, [parts.Section("The answer", blocks)]), path)
+    parts.write_page(parts.Page("kind", text, text, text, [parts.Section("The answer", elements)]), path)
     for view in survey([path], tmp_path)[path]:
         assert_sound(path, view)
         assert view["text"].count(MARKUP) == 16
@@ -53,9 +54,9 @@ def test_a_figure_has_the_same_size_on_the_page_at_any_resolution(tmp_path):
 
 
 def test_a_section_with_nothing_to_show_is_left_out():
-    empty = [parts.Fold("fold", [table("caption", {"a": []}), parts.Bullets([]), parts.Text("")])]
+    empty = [parts.Fold("fold", [table("caption", {"a": []}), parts.Bullets([]), parts.Paragraph("")])]
     html = parts.render(
-        parts.Page("", "", "", "", [parts.Section("Empty", empty), parts.Section("Full", [parts.Text("x")])])
+        parts.Page("", "", "", "", [parts.Section("Empty", empty), parts.Section("Full", [parts.Paragraph("x")])])
     )
     assert re.findall("<h2>(.*)</h2>", html) == ["Full"]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from finsilico.papers.replications import OF_EXPERIMENTS, of_models, of_printed_accuracies
 from finsilico.papers.verdicts import OfClaim, judge_claims, read_claims
 from finsilico.pipeline.jobs import run
-from finsilico.report.counterparts import counterparts
+from finsilico.report.captions import counterparts
 from finsilico.report.pages.front import front_page
 from finsilico.report.pages.page import write_page
 from finsilico.report.text.claims import worded_claims

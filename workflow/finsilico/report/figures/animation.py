@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -26,8 +26,8 @@ class _View:
     colours: list[str]
 
 
-def _views(title: str, tracks: Tracks, tank: int, left: int) -> list[_View]:
-    """From the camera's side and, for a tank in 3D, from the front as well."""
+def _views(title: str, tracks: Tracks, left: int) -> list[_View]:
+    """Project a tank as the camera saw it and, in 3D, from the front as well."""
     scene, (low, high) = tracks.scene, bounds(tracks.scene.arena)
     own = SOURCE_COLOURS["refined" if tracks.simulated else "recorded"]
     colours = [GROUP_COLOURS[0] if treated and not scene.is_treated.all() else own for treated in scene.is_treated]
@@ -39,7 +39,7 @@ def _views(title: str, tracks: Tracks, tank: int, left: int) -> list[_View]:
     views, top, scale = [], 0, SIDE / (high - low).max()
     for axes, outline, name in sides:
         origin = np.array([left + MARGIN - low[0] * scale, top + HEADING + high[axes[1]] * scale])
-        outline, paths = (origin + points * [scale, -scale] for points in (outline, tracks.positions[tank][..., axes]))
+        outline, paths = (origin + points * [scale, -scale] for points in (outline, tracks.positions[0][..., axes]))
         views.append(_View(name, (left + MARGIN, top + 2), outline, paths, colours))
         top = int(outline[:, 1].max()) + MARGIN
     return views
@@ -60,14 +60,12 @@ def _frame(background: Image.Image, views: list[_View], frame: int, start: float
 
 
 def animation(films: Tracks | Mapping[str, Tracks], seconds: float = 20.0, start: float = 0.0, tank: int = 0) -> bytes:
-    """A GIF in real time of one tank or, by their titles, of several side by side. Treated fish are blue."""
+    """Make a GIF in real time of one tank or, by their titles, of several side by side. Treated fish are blue."""
     first, views = round(start / FRAME_STEP), []
     for at, (title, tracks) in enumerate(({"": films} if isinstance(films, Tracks) else films).items()):
-        one = Tracks(tracks.positions[tank, None], tracks.fps, tracks.scene, simulated=tracks.simulated)
-        shown = one.sampled(FRAME_STEP).positions[:, :, first : first + round(seconds / FRAME_STEP)]
-        views += _views(
-            title, Tracks(shown, 1 / FRAME_STEP, one.scene, simulated=one.simulated), 0, at * (SIDE + 2 * MARGIN)
-        )
+        one = replace(tracks, positions=tracks.positions[tank, None]).sampled(FRAME_STEP)
+        shown = one.positions[:, :, first : first + round(seconds / FRAME_STEP)]
+        views += _views(title, replace(one, positions=shown), at * (SIDE + 2 * MARGIN))
     size = views[-1].corner[0] + SIDE + MARGIN, int(max(view.outline[:, 1].max() for view in views)) + HEADING
     background = Image.new("P", size, (255, 255, 255))
     pen = ImageDraw.Draw(background)

@@ -13,8 +13,7 @@ from finsilico.core.design import FEWEST, GROUP, SUBJECT, TRIAL, UNIT, Design
 from finsilico.core.measurements import Measurements
 from finsilico.report.figures.groups import LINE, draw_points, grid, name_groups, one_legend, wrapped
 from finsilico.report.figures.style import GREY, Plot, group_colour
-from finsilico.report.text.ages import age_suffix, at_age
-from finsilico.report.text.assay import p_text
+from finsilico.report.text.phrases import age_suffix, at_age, p_text
 from finsilico.report.text.statistics import confounding_cautions
 from finsilico.stats.assay import ComparisonRows, GroupRows, Statistics
 from finsilico.stats.effects import summarise
@@ -29,7 +28,7 @@ SHOWN_AS = {TRIAL: "recording", SUBJECT: "subject", GROUP: "level"}
 
 
 @dataclass(frozen=True)
-class _Groups:
+class _Grouping:
     """What the figures of one assay share. `subject` is the word for what one point stands for."""
 
     design: Design
@@ -49,23 +48,18 @@ class _Groups:
         return ", ".join(self.design.factors)
 
 
-def _behind(parts: Sequence[tuple[Outcome, pd.DataFrame]]) -> pd.DataFrame:
-    table = pd.concat(
-        [rows.assign(metric=one.measure.name, subjects=one.subjects) for one, rows in parts], ignore_index=True
-    )
-    return table.drop(columns=UNIT, errors="ignore").rename(
-        columns={old: new for old, new in SHOWN_AS.items() if new not in table}
-    )
+def _plotted_table(parts: Sequence[tuple[Outcome, pd.DataFrame]]) -> pd.DataFrame:
+    named = [rows.assign(metric=outcome.measure.name, subjects=outcome.subjects) for outcome, rows in parts]
+    table = pd.concat(named, ignore_index=True).drop(columns=UNIT, errors="ignore")
+    return table.rename(columns={old: new for old, new in SHOWN_AS.items() if new not in table})
 
 
-def _draw_groups(axes: Axes, outcome: Outcome, groups: _Groups) -> None:
+def _draw_groups(axes: Axes, outcome: Outcome, groups: _Grouping) -> None:
     names, means, spots = groups.names, groups.means, pd.Series(np.nan, outcome.whole.index)
-    means = means[(means["metric"] == outcome.measure.name) & (means["subjects"] == outcome.subjects)].set_index(
-        "level"
-    )
+    means = means[(means["metric"] == outcome.measure.name) & (means["subjects"] == outcome.subjects)]
     for group, rows in outcome.whole.groupby(GROUP):
         at = names.index(str(group))
-        spots[rows.index] = draw_points(axes, at, rows, means.loc[group], group_colour(at))
+        spots[rows.index] = draw_points(axes, at, rows, means.set_index("level").loc[group], group_colour(at))
     subjects = outcome.whole.assign(spot=spots)[outcome.whole.duplicated(SUBJECT, keep=False)].groupby(SUBJECT)
     for _, rows in subjects if subjects.ngroups <= MOST_LINES else ():
         axes.plot(rows["spot"], rows["value"], color=GREY, alpha=0.5, linewidth=0.4, zorder=1)
@@ -86,14 +80,13 @@ def _draw_differences(axes: Axes, rows: ComparisonRows, outcome: Outcome) -> Non
         text = "no test" if np.isnan(p) else p_text(p)
         axes.text(at, 1.01, text, transform=above, ha="center", va="bottom", fontsize=7, rotation=turn)
     shared = rows["control"].nunique() == 1
-    name_groups(
-        axes, list(rows["level"] if shared else rows["level"] + " − " + rows["control"]), rows["factor"].iloc[0]
-    )
+    names = rows["level"] if shared else rows["level"] + " − " + rows["control"]
+    name_groups(axes, list(names), rows["factor"].iloc[0])
     unit = f" ({outcome.measure.unit})" if outcome.measure.unit else ""
     axes.set_ylabel(wrapped("difference" + f" from {rows['control'].iloc[0]}" * shared + unit, 28))
 
 
-def _primary(outcome: Outcome, comparisons: ComparisonRows, groups: _Groups) -> Plot:
+def _primary(outcome: Outcome, comparisons: ComparisonRows, groups: _Grouping) -> Plot:
     rows = comparisons[comparisons["role"] == "primary"]
     compared, design = rows["difference"].notna().any(), groups.design
     figure, axes = grid(2 if compared else 1, height=2.7)
@@ -108,12 +101,11 @@ def _primary(outcome: Outcome, comparisons: ComparisonRows, groups: _Groups) -> 
         _draw_differences(axes[1], rows, outcome)
         between = "from the control" if design.factor in design.controls else "between the levels"
         caption += f" Right: differences {between}, with intervals and p-values that hold for all together."
-    if groups.numbered:
-        one_legend(figure)
-    return Plot("primary", figure, _behind([(outcome, outcome.whole)]), caption)
+    one_legend(figure)
+    return Plot("primary", figure, _plotted_table([(outcome, outcome.whole)]), caption)
 
 
-def _measures(found: Sequence[Outcome], groups: _Groups) -> Iterator[Plot]:
+def _measures(found: Sequence[Outcome], groups: _Grouping) -> Iterator[Plot]:
     for subjects in ("treated", "untreated", "all"):
         if chosen := [outcome for outcome in found if outcome.subjects == subjects]:
             figure, axes = grid(len(chosen), 4 if len(groups.names) < 7 else 2)
@@ -125,13 +117,12 @@ def _measures(found: Sequence[Outcome], groups: _Groups) -> Iterator[Plot]:
             )
             if any(outcome.whole["censored"].any() for outcome in chosen):
                 caption += " An open triangle marks a latency that was not over when tracking ended."
-            if groups.numbered:
-                one_legend(figure)
+            one_legend(figure)
             name = "measures" if subjects == "all" else f"measures-{subjects}"
-            yield Plot(name, figure, _behind([(outcome, outcome.whole) for outcome in chosen]), caption)
+            yield Plot(name, figure, _plotted_table([(outcome, outcome.whole) for outcome in chosen]), caption)
 
 
-def _time_courses(found: Sequence[Outcome], groups: _Groups, bin_length: float | None) -> Plot:
+def _time_courses(found: Sequence[Outcome], groups: _Grouping, bin_length: float | None) -> Plot:
     (figure, axes), parts = grid(len(found), 3, height=2.1 if len(found) > 3 else 2.6), []
     for panel, outcome in zip(axes, found, strict=True):
         units = averaged(outcome.bins, [UNIT, GROUP, TIME], latency=False).sort_values(TIME, kind="stable")
@@ -152,10 +143,10 @@ def _time_courses(found: Sequence[Outcome], groups: _Groups, bin_length: float |
     caption = f"Each group's mean in {spans}. Bands show one standard error of that mean."
     if any(table.groupby(GROUP)["n"].nunique().max() > 1 for _, table in parts):
         caption += " Some recordings are missing from some bins, which alone can move a mean."
-    return Plot("time-courses", figure, _behind(parts), caption)
+    return Plot("time-courses", figure, _plotted_table(parts), caption)
 
 
-def _latencies(found: Sequence[Outcome], groups: _Groups) -> Plot:
+def _latencies(found: Sequence[Outcome], groups: _Grouping) -> Plot:
     (figure, axes), parts = grid(len(found), 3, height=2.6), []
     for panel, outcome in zip(axes, found, strict=True):
         for group, rows in outcome.whole.groupby(GROUP, sort=False):
@@ -169,12 +160,12 @@ def _latencies(found: Sequence[Outcome], groups: _Groups) -> Plot:
     if groups.design.factors:
         one_legend(figure, groups.title)
     caption = "Kaplan-Meier curves of the time to reach each zone. A tick marks a fish that was never seen to arrive."
-    return Plot("latencies", figure, _behind(parts), caption)
+    return Plot("latencies", figure, _plotted_table(parts), caption)
 
 
 def _plots(assay: Assay, measurements: Measurements, statistics: Statistics, alpha: float) -> Iterator[Plot]:
     subject = "larva" if measurements.in_wells else "subject" if assay.design.subjects else "tank"
-    groups = _Groups(assay.design, list(assay.design.groups), statistics.groups, subject, alpha)
+    groups = _Grouping(assay.design, list(assay.design.groups), statistics.groups, subject, alpha)
     found = [outcome for outcome in assay.outcomes if len(outcome.whole)]
     for outcome in (outcome for outcome in found if outcome.primary):
         yield _primary(outcome, statistics.comparisons, groups)

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,19 +18,19 @@ LINE = 0.15  # inches, of text
 GOLDEN = 0.618034  # successive multiples spread points evenly, with no random numbers
 
 
-def grid(count: int, across: int = 4, height: float = 1.9, **options: Any) -> tuple[Figure, list[Axes]]:
+def grid(count: int, across: int = 4, height: float = 1.9) -> tuple[Figure, list[Axes]]:
     """Make exactly `count` panels, in rows of up to `across`."""
     rows = -(-count // across)
-    figure, axes = panels(rows, -(-count // rows), width=COLUMN if count == 1 else PAGE, height=height, **options)
+    figure, axes = panels(rows, -(-count // rows), width=COLUMN if count == 1 else PAGE, height=height)
     for spare in axes.flat[count:]:
         spare.remove()
     return figure, list(axes.flat[:count])
 
 
 def wrapped(text: str, width: int = 24) -> str:
-    """Break a label into up to three lines. A unit in brackets is not split."""
+    """Break each line of a label into up to three. A unit in brackets is not split."""
     text = re.sub(r"\([^()]*\)$", lambda unit: unit[0].replace(" ", "\N{NO-BREAK SPACE}"), text)
-    return "\n".join(textwrap.wrap(text, width, max_lines=3, placeholder="…"))
+    return "\n".join(textwrap.fill(line, width, max_lines=3, placeholder="…") for line in text.splitlines())
 
 
 def name_groups(axes: Axes, groups: Sequence[str], title: str) -> None:
@@ -59,14 +59,29 @@ def draw_points(
     return spots
 
 
+def draw_series(
+    axes: Axes, rows: pd.DataFrame, means: pd.DataFrame, marks: Mapping[str, str], lane: int, lanes: int, colour: str
+) -> None:
+    """Draw one of several series that stand side by side at each level, with any of Tukey's letters above.
+
+    `means` is indexed by all the levels of the axis, in their order.
+    """
+    for place, (level, estimate) in enumerate(means.iterrows()):
+        if len(own := rows[rows["level"] == level]):
+            at = place + (lane + 0.5) / lanes * 0.9 - 0.43
+            draw_points(axes, at, own, estimate, colour, 0.45 / lanes)
+            if level in marks:
+                axes.text(at, 1.01, marks[level], color=colour, ha="center", transform=axes.get_xaxis_transform())
+
+
 def one_legend(figure: Figure, title: str | None = None) -> None:
     """Draw one legend for all panels, below them. The figure grows to hold any lines after the first."""
-    handles = {
-        label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
-    }
+    handles = {name: line for axes in figure.axes for line, name in zip(*axes.get_legend_handles_labels(), strict=True)}
+    if not handles:
+        return
     lines = [label.splitlines() for label in handles]
-    widest = max((len(line) for label in lines for line in label), default=0)
+    widest = max(len(line) for label in lines for line in label)
     columns = max(1, min(len(handles), int(figure.get_figwidth() * 14 / (widest + 8))))
-    height = -(-len(handles) // columns) * max(map(len, lines), default=0)
-    figure.set_figheight(figure.get_figheight() + LINE * max(height - 1, 0))
+    height = -(-len(handles) // columns) * max(map(len, lines))
+    figure.set_figheight(figure.get_figheight() + LINE * (height - 1))
     figure.legend(handles.values(), handles, loc="outside lower center", ncols=columns, title=title)

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from finsilico.classify.results import Accuracies, Confusions, Importances, LearningCurves
 from finsilico.papers.gao import CLASSIFIER_NAMES, PAPER_TABLES
 from finsilico.report.figures.style import GREY, GROUP_COLOURS, Plot, panels
-from finsilico.report.text.ages import age_suffix, at_age
+from finsilico.report.text.phrases import age_suffix, at_age
 
 COLOURS = dict(zip(CLASSIFIER_NAMES, ("#999933", *GROUP_COLOURS[1::-1], *GROUP_COLOURS[2:4]), strict=True))
 VALIDATIONS = {"k-fold": "k-fold", "plates": "plates held out"}
@@ -20,6 +20,7 @@ FEATURES_SHOWN = 8
 
 
 def accuracy_plots(accuracy: Accuracies) -> Iterator[Plot]:
+    """Draw each classifier's accuracy on each problem, in one figure or more for each window."""
     for window, rows in accuracy.dropna(subset="accuracy").groupby("window"):
         number = rows.groupby(["age", "problem"], sort=False, dropna=False).ngroup()
         for page, shown in rows.assign(line=number % PROBLEMS_PER_FIGURE).groupby(number // PROBLEMS_PER_FIGURE):
@@ -37,9 +38,8 @@ def _accuracy(rows: Accuracies, window: float, name: str) -> Plot:
             axes.hlines(y, 100 * own["low"], 100 * own["high"], color=colour)
             axes.plot(100 * own["accuracy"], y, "o", color=colour, label=CLASSIFIER_NAMES[classifier], clip_on=False)
             axes.plot(100 * own["chance"], y, "|", color="black", label="chance" if place == len(COLOURS) - 1 else None)
-        axes.set(
-            xlim=(0, 100), xlabel=ACCURACY, title=f"Up to {window:g} s after each switch, {VALIDATIONS[validation]}"
-        )
+        axes.set(xlim=(0, 100), xlabel=ACCURACY)
+        axes.set_title(f"Up to {window:g} s after each switch, {VALIDATIONS[validation]}")
     labels = [fill(row.problem + at_age(row.age) + " *" * row.confounded, 28) for row in lines.itertuples()]
     grid[0].set_yticks(lines["line"], labels)
     grid[0].set_ylim(len(lines) - 0.5, -0.5)
@@ -51,13 +51,9 @@ def _accuracy(rows: Accuracies, window: float, name: str) -> Plot:
 
 
 def beside_published(accuracy: Accuracies, published: pd.DataFrame) -> Iterator[Plot]:
-    both = pd.concat(
-        [
-            published.assign(source="Gao et al. 2016"),
-            accuracy.query("validation == 'k-fold'").assign(source="this study"),
-        ]
-    ).dropna(subset="accuracy")
-    pairs = both[both["groups"] == 2]
+    """Draw the accuracies for pairs of groups beside those of Gao et al. 2016, in the windows that both have."""
+    ours = accuracy.query("validation == 'k-fold'").assign(source="this study")
+    pairs = pd.concat([published.assign(source="Gao et al. 2016"), ours]).dropna(subset="accuracy").query("groups == 2")
     windows = [window for window, rows in pairs.groupby("window") if rows["source"].nunique() == 2]
     if not windows:
         return
@@ -81,14 +77,13 @@ def beside_published(accuracy: Accuracies, published: pd.DataFrame) -> Iterator[
 
 
 def confusion_plots(confusion: Confusions, learning: LearningCurves) -> Iterator[Plot]:
-    """For the problems that have a learning curve, which are those with all groups."""
+    """Draw each age's confusion matrices, for the problems with a learning curve, which are those with all groups."""
     chosen = confusion.merge(learning[["age", "problem", "window", "classifier"]].drop_duplicates())
     for age, rows in chosen.groupby("age", dropna=False):
         windows, kinds = list(rows["window"].unique()), list(rows.groupby(["classifier", "validation"]).groups)
         size = rows["group"].nunique()
-        figure, grid = panels(
-            len(windows), len(kinds), width=len(kinds) * max(1.6, 0.4 * size) + 0.8, height=max(2.0, 0.4 * size)
-        )
+        width, height = len(kinds) * max(1.6, 0.4 * size) + 0.8, max(2.0, 0.4 * size)
+        figure, grid = panels(len(windows), len(kinds), width=width, height=height)
         for axes in grid.flat:
             axes.set_axis_off()
         for (window, *kind), cells in rows.groupby(["window", "classifier", "validation"]):
@@ -115,6 +110,7 @@ def _matrix(axes: Axes, cells: Confusions) -> None:
 
 
 def feature_plots(importance: Importances, learning: LearningCurves) -> Iterator[Plot]:
+    """Draw the features that differ most between all the groups, at each age."""
     chosen = importance.merge(learning[["age", "problem", "window"]].drop_duplicates())
     for age, rows in chosen.groupby("age", dropna=False):
         windows = rows["window"].nunique()
@@ -135,6 +131,7 @@ def feature_plots(importance: Importances, learning: LearningCurves) -> Iterator
 
 
 def learning_plots(learning: LearningCurves) -> Iterator[Plot]:
+    """Draw accuracy against the number of larvae that are learnt from."""
     if learning.empty:
         return
     ages, windows = learning.groupby("age", dropna=False), list(np.unique(learning["window"]))

@@ -17,7 +17,7 @@ LABELS = SOURCE_LABELS | {"halves": "one half of the recording against the other
 
 
 def draw_tracks(axes: Axes, tracks: Tracks, source: str) -> None:
-    """The start of the first tank's tracks."""
+    """Draw the start of the first tank's tracks."""
     for path in tracks.sampled(0.1).positions[0, :, : round(SHOWN / 0.1)]:
         axes.plot(path[:, 0], path[:, 1], color=COLOURS[source], linewidth=0.4, alpha=0.8)
     draw_arena(axes, tracks.scene.arena)

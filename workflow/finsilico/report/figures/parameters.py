@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -13,7 +12,7 @@ from finsilico.fitting.published.defaults import TABLE_2
 from finsilico.fitting.stored import PublishedFit, WallCurve
 from finsilico.models.parameters import FREEZING, GAINS, PARAMETERS, PITCHING, SQUARE_ROOT_SPEED, TURNING
 from finsilico.papers.parameters import ENVIRONMENTS, EVERY, ParameterStatistics, ParameterTrials, cell_name, levels_of
-from finsilico.report.figures.groups import draw_points, grid, name_groups, one_legend, wrapped
+from finsilico.report.figures.groups import draw_points, draw_series, grid, name_groups, one_legend, wrapped
 from finsilico.report.figures.style import COLUMN, GREY, SOURCE_COLOURS, Plot, group_colour, panels
 from finsilico.report.text.fitting import parameter_tables
 from finsilico.stats.anova import Pairs, letters
@@ -44,19 +43,13 @@ def _label(axes: Axes, name: str, subjects: str = "") -> None:
 def _by_level(axes: Axes, trials: ParameterTrials, pairs: Pairs, levels: tuple[str, ...], alpha: float) -> None:
     places = [place for place in ENVIRONMENTS if place in set(trials["environment"])]
     declared = PARAMETERS[trials["parameter"].iloc[0]]
-    cell = cell_name if len(places) > 1 else lambda level, _: level
-    for place, shift in zip(places, (np.arange(len(places)) + 0.5) / len(places) * 0.9 - 0.43, strict=True):
+    for lane, place in enumerate(places):
         rows, colour = trials[trials["environment"] == place], group_colour(ENVIRONMENTS.index(place))
-        estimates = summarise(rows, ["level"], alpha).set_index("level")
-        estimates[["low", "high"]] = estimates[["low", "high"]].clip(declared.low, declared.high)
-        present = [level for level in levels if level in estimates.index]
-        marks = letters(pairs, [cell(level, place) for level in present], alpha)
-        for level in present:
-            at = levels.index(level) + shift
-            draw_points(axes, at, rows[rows["level"] == level], estimates.loc[level], colour, 0.45 / len(places))
-            if len(set(marks.values())) > 1:
-                mark = marks[cell(level, place)]
-                axes.text(at, 1.01, mark, color=colour, ha="center", transform=axes.get_xaxis_transform())
+        means = summarise(rows, ["level"], alpha).set_index("level").reindex(levels)
+        means[["low", "high"]] = means[["low", "high"]].clip(declared.low, declared.high)
+        cells = {cell_name(one, place) if len(places) > 1 else one: one for one in means.dropna(subset="n").index}
+        marks = {cells[cell]: mark for cell, mark in letters(pairs, list(cells), alpha).items()}
+        draw_series(axes, rows, means, marks if len(set(marks.values())) > 1 else {}, lane, len(places), colour)
         axes.plot([], "o", color=colour, label="single fish" if place == "single" else "in a group")
     differing = set(pairs.loc[pairs["p"] < alpha, ["first", "second"]].itertuples(index=False, name=None))
     for at, level in enumerate(levels):
@@ -65,7 +58,7 @@ def _by_level(axes: Axes, trials: ParameterTrials, pairs: Pairs, levels: tuple[s
 
 
 def level_plots(found: ParameterStatistics, design: Design, planar: bool, alpha: float) -> Iterator[Plot]:
-    """Each parameter of the focal fish at each level of the main factor."""
+    """Draw each parameter of the focal fish at each level of the main factor."""
     levels = levels_of(design)
     shown = found.trials[(found.trials["subjects"] != "untreated") & found.trials["level"].isin(levels)]
     for name, topic, parameters, number in TOPICS:
@@ -84,9 +77,8 @@ def level_plots(found: ParameterStatistics, design: Design, planar: bool, alpha:
         both = table["environment"].nunique() > 1
         if both:
             one_legend(figure)
-        whose = " of the treated fish" * (
-            "untreated" in set(found.trials["subjects"]) and "attraction" not in parameters
-        )
+        mixed = "untreated" in set(found.trials["subjects"])
+        whose = " of the treated fish" * (mixed and "attraction" not in parameters)
         caption = (
             f"{topic}{whose} in the published model: a point for each trial, and means with {1 - alpha:.0%} intervals. "
             "Where Tukey's test tells levels apart, they share no letter"
@@ -98,7 +90,7 @@ def level_plots(found: ParameterStatistics, design: Design, planar: bool, alpha:
 
 
 def table_2_plot(found: ParameterStatistics) -> Plot:
-    """For a study in 3D."""
+    """Draw the parameters of a study in 3D beside those of Table 2 of Mwaffo et al. 2017."""
     paper = TABLE_2.add_prefix("paper_").reset_index()
     table = parameter_tables(found)["summary"].query("subjects == 'focal'").merge(paper)
     figure, axes = grid(len(table), height=1.7)
@@ -139,7 +131,7 @@ def wall_plot(curves: Mapping[str, WallCurve], estimates: Estimates) -> Plot:
 def parameter_plots(
     found: ParameterStatistics, published: Sequence[Path], design: Design, alpha: float
 ) -> Iterator[Plot]:
-    """All that a study has data for. `published` are its recordings' fits."""
+    """Draw every figure of parameters that a study has data for. `published` are its recordings' fits."""
     fits = {path.stem: PublishedFit.read(path) for path in published}
     planar = all(fit.recording.scene.dimensions == 2 for fit in fits.values() if fit.recording)
     if not planar and "focal" in set(found.summary["subjects"]):

@@ -58,7 +58,7 @@ def _draw_check(axes: Axes, column: str, quality: pd.DataFrame, rows: pd.Series)
     axes.xaxis.set_major_locator(MaxNLocator(3, integer=True))
 
 
-def overview(name: str, quality: Quality) -> Plot:
+def _overview(name: str, quality: Quality) -> Plot:
     recordings = list(quality["recording"].unique())
     columns = [column for column in CHECKS if quality[column].notna().any()]
     figure, axes = panels(1, len(columns), height=1.2 + 0.17 * len(recordings))
@@ -111,7 +111,7 @@ def _draw_trace(tank: Axes, course: Axes, trace: Traced) -> None:
     course.set(ylim=(low, high + len(faults) * strip), yticks=ticks)
 
 
-def page(name: str, statuses: Mapping[str, str], traces: Mapping[str, Traced]) -> Plot:
+def _tracks_page(name: str, statuses: Mapping[str, str], traces: Mapping[str, Traced]) -> Plot:
     figure, axes = panels(len(statuses), 2, height=1.55, width_ratios=(1, 3))
     for (tank, course), (recording, status) in zip(axes, statuses.items(), strict=True):
         _draw_trace(tank, course, traces[recording])
@@ -125,12 +125,12 @@ def page(name: str, statuses: Mapping[str, str], traces: Mapping[str, Traced]) -
 
 
 def quality_plots(quality: Quality, traces: Mapping[str, Traced]) -> Iterator[Plot]:
-    """`traces` lacks the recordings that could not be read. The pages of tracks start with the worst."""
+    """Draw the checks, and then the tracks, the worst first. `traces` lacks the recordings that could not be read."""
     names = list(quality["recording"].unique())
     for number, start in enumerate(range(0, len(names), PER_OVERVIEW), start=1):
         rows = quality[quality["recording"].isin(names[start : start + PER_OVERVIEW])]
         if rows["fish"].notna().any():
-            yield overview(f"checks-{number}", rows)
+            yield _overview(f"checks-{number}", rows)
     statuses: dict[str, str] = {}
     for status in STATUS_STYLES:
         statuses |= {
@@ -138,4 +138,6 @@ def quality_plots(quality: Quality, traces: Mapping[str, Traced]) -> Iterator[Pl
         }
     drawn = [name for name in statuses if name in traces]
     for number, start in enumerate(range(0, len(drawn), PER_PAGE), start=1):
-        yield page(f"tracks-{number}", {name: statuses[name] for name in drawn[start : start + PER_PAGE]}, traces)
+        yield _tracks_page(
+            f"tracks-{number}", {name: statuses[name] for name in drawn[start : start + PER_PAGE]}, traces
+        )

@@ -31,7 +31,7 @@ def _excerpt(kinematics: Kinematics, values: np.ndarray) -> tuple[np.ndarray, np
 
 
 def jump_waits(rate: np.ndarray, limit: float, step: float) -> np.ndarray:
-    """The seconds of swimming from one excursion beyond `limit` to the next."""
+    """Return the seconds of swimming from each excursion beyond `limit` to the next."""
     beyond = abs(rate[np.isfinite(rate)]) > limit
     return np.diff(np.flatnonzero(beyond[1:] & ~beyond[:-1])) * step
 
@@ -41,6 +41,7 @@ def _rows(source: str, quantity: str, x: np.ndarray, y: np.ndarray) -> pd.DataFr
 
 
 def pitch_jumps(samples: Mapping[str, Kinematics]) -> Plot:
+    """Draw one fish's pitch rate, and the distribution of the times between its jumps."""
     figure, axes = panels(len(samples), 2, height=1.9, width_ratios=[2, 1])
     fish, tables = _liveliest(samples), []
     for (source, kinematics), (trace, spread) in zip(samples.items(), axes, strict=True):
@@ -71,6 +72,7 @@ def pitch_jumps(samples: Mapping[str, Kinematics]) -> Plot:
 
 
 def speed_series(samples: Mapping[str, Kinematics]) -> Plot:
+    """Draw one fish's speed over time, and its distribution."""
     figure, axes = panels(len(samples), 2, height=1.9, width_ratios=[2, 1], sharey="col")
     speeds = {source: kinematics.speed[_liveliest(samples)] for source, kinematics in samples.items()}
     edges = np.linspace(0, np.nanmax(np.concatenate([[1.0], *speeds.values()])), 2 * BINS + 1)
@@ -89,7 +91,7 @@ def speed_series(samples: Mapping[str, Kinematics]) -> Plot:
 
 
 def twin_series(kinematics: Sequence[Path], twins: Sequence[Path], settings: KinematicsSettings) -> list[Plot]:
-    """Both figures for the first recording that swims and has a published twin, which goes through the same filter."""
+    """Draw both figures for the first recording that swims and has a published twin, which is filtered alike."""
     for path, twin_path in zip(kinematics, twins, strict=True):
         recorded, twin = read_kinematics(path), read_tracks(twin_path)
         if recorded is not None and twin is not None and (recorded.frozen == 0).any():

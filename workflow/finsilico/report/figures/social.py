@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import numpy as np
 from matplotlib.axes import Axes
 
 from finsilico.config.analysis import MeasureSettings
 from finsilico.core.tracks import Tracks
 from finsilico.measures.catalog import label_of
 from finsilico.papers.dose_sweep import SocialTrials, SweepPairs, SweepStatistics
-from finsilico.report.figures.groups import draw_points, grid, name_groups, one_legend, wrapped
+from finsilico.report.figures.groups import draw_series, grid, name_groups, one_legend, wrapped
 from finsilico.report.figures.places import track_plot
 from finsilico.report.figures.style import SOURCE_COLOURS, SOURCE_LABELS, Plot
 from finsilico.stats.anova import letters
@@ -19,17 +18,12 @@ from finsilico.stats.effects import summarise
 
 def _draw(axes: Axes, trials: SocialTrials, pairs: SweepPairs, levels: Sequence[str], alpha: float) -> None:
     sources = [source for source in SOURCE_COLOURS if source in set(trials["source"])]
-    for source, shift in zip(sources, (np.arange(len(sources)) + 0.5) / len(sources) * 0.9 - 0.43, strict=True):
+    for lane, source in enumerate(sources):
         rows, tested = trials[trials["source"] == source], pairs[pairs["within"] == source]
-        colour = SOURCE_COLOURS[source]
-        estimates = summarise(rows, ["level"], alpha).set_index("level")
-        present = [level for level in levels if level in estimates.index]
-        marks = letters(tested, present, alpha) if tested["p"].notna().any() else {}
-        for level in present:
-            at = levels.index(level) + shift
-            draw_points(axes, at, rows[rows["level"] == level], estimates.loc[level], colour, 0.45 / len(sources))
-            axes.text(at, 1.01, marks.get(level, ""), color=colour, ha="center", transform=axes.get_xaxis_transform())
-        axes.plot([], "o", color=colour, label=SOURCE_LABELS[source])
+        means = summarise(rows, ["level"], alpha).set_index("level").reindex(levels)
+        marks = letters(tested, list(means.dropna(subset="n").index), alpha) if tested["p"].notna().any() else {}
+        draw_series(axes, rows, means, marks, lane, len(sources), SOURCE_COLOURS[source])
+        axes.plot([], "o", color=SOURCE_COLOURS[source], label=SOURCE_LABELS[source])
 
 
 def social_plots(found: SweepStatistics, factor: str, levels: Sequence[str], alpha: float) -> Iterator[Plot]:
@@ -58,7 +52,7 @@ def social_plots(found: SweepStatistics, factor: str, levels: Sequence[str], alp
 
 
 def sweep_tracks(tracks: Tracks, factor: str, levels: Sequence[str], source: str, settings: MeasureSettings) -> Plot:
-    """`tracks` holds one tank for each of the `levels`."""
+    """Draw the `tracks` of one virtual tank for each of the `levels`."""
     tanks = {
         f"{wrapped(f'{factor} {level}')}\n{SOURCE_LABELS[source]}": replace(tracks, positions=positions[None]).sampled()
         for level, positions in zip(levels, tracks.positions, strict=True)

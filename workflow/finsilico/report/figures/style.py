@@ -17,7 +17,7 @@ from matplotlib.rcsetup import cycler
 
 from finsilico.config.figures import FigureSettings
 from finsilico.core.arenas import Arena
-from finsilico.report.caption import Caption
+from finsilico.report.captions import Caption
 from finsilico.tables import write_table
 
 COLUMN, PAGE = 3.5, 7.2  # a journal's figure widths, in inches
@@ -27,26 +27,25 @@ SOURCE_COLOURS = {"recorded": "#222222", "refined": "#E69F00", "published": "#56
 SOURCE_LABELS = {"recorded": "recorded", "refined": "virtual (refined)", "published": "virtual (published)"}
 GROUP_COLOURS = ("#0072B2", "#009E73", "#CC79A7", "#D55E00", "#777777", "#882255", "#999933", "#332288")
 GREY = "#999999"
+STYLE: dict[Any, Any] = {
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.prop_cycle": cycler(color=GROUP_COLOURS),
+    "legend.frameon": False,
+    "lines.linewidth": 1.0,
+    "lines.markersize": 3.5,
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "finsilico",
+    "text.parse_math": False,  # labels hold users' text, in which a dollar sign is a dollar sign
+}
 
 
 @contextmanager
 def styled() -> Iterator[None]:
     """Apply the figures' look within a block, and leave a notebook's own settings as they were."""
-    with mpl.rc_context(
-        {
-            "font.size": 8,
-            "axes.titlesize": 8,
-            "axes.spines.top": False,
-            "axes.spines.right": False,
-            "axes.prop_cycle": cycler(color=GROUP_COLOURS),
-            "legend.frameon": False,
-            "lines.linewidth": 1.0,
-            "lines.markersize": 3.5,
-            "pdf.fonttype": 42,
-            "svg.hashsalt": "finsilico",
-            "text.parse_math": False,  # labels hold users' text, in which a dollar sign is a dollar sign
-        }
-    ):
+    with mpl.rc_context(STYLE):
         yield
 
 

@@ -20,7 +20,7 @@ def _colour(reading: str) -> str:
 
 
 def _fit(axes: Axes, x: pd.Series, row: Any, title: str) -> None:
-    """The line, and in the title its statistics above the paper's."""
+    """Draw a regression line, and in the title its statistics above the paper's."""
     lines = [title]
     if not np.isnan(row.slope):
         ends = np.array([x.min(), x.max()])
@@ -32,6 +32,7 @@ def _fit(axes: Axes, x: pd.Series, row: Any, title: str) -> None:
 
 
 def by_width(means: TankMeans, fits: Regressions) -> Plot:
+    """Draw mean speed against the tank's width, for each reading of the model and each aspect ratio."""
     readings, ratios = means["reading"].unique(), sorted(means["aspect_ratio"].unique())
     figure, axes = panels(len(readings), len(ratios), sharex=True, sharey="row", height=2.4)
     for row in fits[fits["predictor"] == "width"].itertuples():
@@ -51,6 +52,7 @@ def by_width(means: TankMeans, fits: Regressions) -> Plot:
 
 
 def by_surface(means: TankMeans, fits: Regressions, literature: pd.DataFrame) -> Plot:
+    """Draw mean speed against the water's surface, for real fish from the literature and for virtual ones."""
     rows = sorted(fits[fits["predictor"] == "surface"].itertuples(), key=lambda row: row.data != "literature")
     figure, (axes,) = panels(1, len(rows), sharey=True, height=2.8)
     for row, panel in zip(rows, axes, strict=True):

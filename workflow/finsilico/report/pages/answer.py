@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from finsilico.report.pages.page import Block, Bullets, Fold, Text
+from finsilico.report.pages.page import Bullets, Element, Fold, Paragraph
 from finsilico.report.pages.results import Results
-from finsilico.report.text.phrases import counted, in_words, listed, number, percent, varying, when
+from finsilico.report.text.classification import sternest
+from finsilico.report.text.phrases import counted, in_words, listed, number, percent, varying, when, whose
 
 OPEN_SENTENCES = 8
 MOST_PAIRS = 3  # that a headline names
@@ -34,16 +35,14 @@ def _at_one_age(pairs: pd.DataFrame, measure: str, alpha: float) -> str:
 
 
 def assay_headline(groups: pd.DataFrame, pairs: pd.DataFrame, alpha: float) -> str:
-    """From the rows of the primary measure."""
+    """Sum up an assay in one sentence, from the `groups` and `pairs` of its primary measure."""
     if groups.empty:
         return "Nothing could be compared."
     first = groups.iloc[0]
-    measure = in_words(first["metric"]) + when(first["subjects"] != "all", f" of the {first['subjects']} fish")
+    measure = in_words(first["metric"]) + whose(first["subjects"])
     if pairs.empty:
-        return (
-            f"There are no groups to compare. Mean {measure} was {varying(groups['mean'])} {first['unit']}".strip()
-            + "."
-        )
+        mean = f"{varying(groups['mean'])} {first['unit']}".strip()
+        return f"There are no groups to compare. Mean {measure} was {mean}."
     if pairs["p"].isna().all():
         return f"This design cannot tell whether {pairs['factor'].iloc[0]} affects {measure}."
     if "age" not in pairs or pairs["age"].nunique() < 2:
@@ -55,33 +54,35 @@ def assay_headline(groups: pd.DataFrame, pairs: pd.DataFrame, alpha: float) -> s
 
 
 def classification_headline(accuracy: pd.DataFrame, factor: str) -> str:
-    """For our own classifier, which is named beforehand, on the problem with most larvae and by the sternest test."""
+    """Sum up a classification by our own classifier, which is named beforehand, and by the sternest test."""
     rows = accuracy[accuracy["classifier"] == "profile"].dropna(subset="accuracy")
     if rows.empty:
         return f"The larvae could not be classified by {factor}."
-    rows = rows[rows["problem"] == rows.loc[rows["larvae"].idxmax(), "problem"]]
-    plates = rows[rows["validation"] == "plates"]
-    rows, unseen = (plates, "unseen plates") if len(plates) else (rows, "unseen larvae")
+    rows = sternest(rows)
+    unseen = "unseen plates" if rows["validation"].iloc[0] == "plates" else "unseen larvae"
     scores = varying(round(100 * share) for share in rows["accuracy"])
     caution = when(rows["confounded"].any(), " The groups are confounded with their places on the plates.")
     chance = percent(1 / rows["groups"].iloc[0])
     return f"On {unseen}, {factor} was predicted with {scores}% accuracy, where guessing gives {chance}.{caution}"
 
 
-def _sentences(rows: pd.DataFrame) -> list[Block]:
-    """With many levels, those about the primary measure would bury the rest."""
+def _sentences(rows: pd.DataFrame) -> list[Element]:
+    """List a summary's sentences. Many about the primary measure are folded away, or they would bury the rest."""
     primary, others = (list(rows.loc[rows["kind"] == kind, "text"]) for kind in ("answer", "exploratory"))
     if len(primary) > OPEN_SENTENCES:
-        return [Fold("Each comparison in words", [Bullets(primary)]), *map(Text, others)]
+        return [Fold("Each comparison in words", [Bullets(primary)]), *map(Paragraph, others)]
     return [Bullets(primary + others)]
 
 
-def answer(results: Results, alpha: float, classify: str | None = None) -> Iterator[Block]:
+def answer(results: Results, alpha: float, classify: str | None = None) -> Iterator[Element]:
+    """Give a study's headlines, its cautions and the sentences of each age."""
     summary, groups, pairs = (results.table(f"statistics/{name}") for name in ("summary", "groups", "comparisons"))
     if classify:
-        yield Text(classification_headline(results.table("accuracy"), classify), "lead")
-    yield Text(assay_headline(groups[groups["role"] == "primary"], pairs[pairs["role"] == "primary"], alpha), "lead")
-    yield from (Text(text, "caution") for text in summary.loc[summary["kind"] == "caution", "text"].unique())
+        yield Paragraph(classification_headline(results.table("accuracy"), classify), "lead")
+    yield Paragraph(
+        assay_headline(groups[groups["role"] == "primary"], pairs[pairs["role"] == "primary"], alpha), "lead"
+    )
+    yield from (Paragraph(text, "caution") for text in summary.loc[summary["kind"] == "caution", "text"].unique())
     if "age" in summary and summary["age"].nunique() > 1:
         for age, rows in summary.groupby("age", dropna=False):
             yield Fold(f"At {number(age)} days", _sentences(rows))

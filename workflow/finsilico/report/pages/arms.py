@@ -5,11 +5,10 @@ from collections.abc import Iterator
 import pandas as pd
 
 from finsilico.core.tracks import read_tracks
-from finsilico.measures.catalog import catalog
-from finsilico.report.pages.film import film
-from finsilico.report.pages.page import Block, Bullets, Fold, HtmlTable, Text
-from finsilico.report.pages.results import Results
-from finsilico.report.text.phrases import counted, in_words, number, table, varying, when, where_it_varies
+from finsilico.measures.catalog import label_of, measure_named
+from finsilico.report.pages.page import Bullets, Element, Fold, HtmlTable, Paragraph, strata, table
+from finsilico.report.pages.results import Results, film
+from finsilico.report.text.phrases import counted, in_words, number, varying, when
 
 OPEN_ROWS, MOST_FILMED = 10, 3
 UNTESTED = (
@@ -19,7 +18,7 @@ UNTESTED = (
 
 
 def extent(arms: pd.DataFrame) -> str:
-    """As in "2 arms of 10 virtual tanks, each with 5 fish for 300 s"."""
+    """Describe an experiment's size, as in "2 arms of 10 virtual tanks, each with 5 fish for 300 s"."""
     counts = {"scenario": arms["scenario"].nunique(), "arm": arms.groupby("scenario").size().max()}
     parts = [counted(count, noun) for noun, count in counts.items() if count > 1]
     tanks, sizes = " of ".join([*parts, f"{varying(arms['tanks'])} virtual tanks"]), varying(arms["group_size"])
@@ -31,14 +30,11 @@ def _whole(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def means_table(trials: pd.DataFrame) -> HtmlTable:
-    measures, keys = catalog(), ["scenario", "metric", "subjects", "arm"]
-    rows = (
-        _whole(trials)
-        .groupby(keys, sort=False, as_index=False, observed=True)
-        .agg(mean=("value", "mean"), sd=("value", "std"), n=("value", "count"), censored=("censored", "sum"))
-    )
+    """Tabulate each measure's mean and SD over the virtual tanks of each arm."""
+    groups = _whole(trials).groupby(["scenario", "metric", "subjects", "arm"], sort=False, as_index=False)
+    rows = groups.agg(mean=("value", "mean"), sd=("value", "std"), n=("value", "count"), censored=("censored", "sum"))
     columns = {
-        "Measure": [measures[name].label if name in measures else in_words(name) for name in rows["metric"]],
+        "Measure": map(label_of, rows["metric"]),
         "Fish": rows["subjects"].where(rows["subjects"] != "all"),
         "Arm": rows["arm"],
         "Mean": rows["mean"],
@@ -46,41 +42,40 @@ def means_table(trials: pd.DataFrame) -> HtmlTable:
         "Tanks": rows["n"],
     }
     notes = [when(count, "Some latencies were cut short by the end of the trial.") for count in rows["censored"]]
-    return table("The virtual tanks of each arm.", where_it_varies("Scenario", rows["scenario"]) | columns, notes)
+    return table("The virtual tanks of each arm.", strata(rows) | columns, notes)
 
 
 def _widest(trials: pd.DataFrame, by: str) -> str:
-    """The measure whose means spread furthest, in standard deviations, over the values of a column."""
+    """Name the measure whose means spread furthest, in standard deviations, over the values of a column."""
     groups = trials.groupby(["metric", by], observed=True)["value"]
     means, sd = groups.mean().unstack(), groups.std().unstack().mean(axis=1)
     gaps = ((means.max(axis=1) - means.min(axis=1)) / sd.where(sd > 0)).dropna()
     if not gaps.any():
         return ""
     name = gaps.idxmax()
-    own, unit = means.loc[name], catalog()[name].unit if name in catalog() else ""
+    own, unit = means.loc[name], measure_named(name).unit
     low, high = (f"{number(own[end])} {unit}".strip() + f" ({end})" for end in (own.idxmin(), own.idxmax()))
     return f"The {by}s differ most in {in_words(name)}, from {low} to {high}."
 
 
-def answer(results: Results) -> list[Block]:
-    """For an experiment that asks no question of its own."""
+def answer(results: Results) -> list[Element]:
+    """Say where the arms differ most, for an experiment that names no primary measure."""
     arms, trials = results.table("arms"), _whole(results.table("trials")).query("subjects != 'untreated'")
     scenarios = trials.groupby("scenario", sort=False, observed=True)
     lead, each = _widest(trials, "scenario" if len(arms) == scenarios.ngroups else "arm"), []
     if 1 < scenarios.ngroups < len(arms):
-        lead, each = (
-            "",
-            [f"With {scenario}: {_widest(rows, 'arm') or 'no difference.'}" for scenario, rows in scenarios],
-        )
+        lead = ""
+        each = [f"With {scenario}: {_widest(rows, 'arm') or 'no difference.'}" for scenario, rows in scenarios]
     return [
-        Text(lead or f"The experiment ran {extent(arms)}.", "lead"),
+        Paragraph(lead or f"The experiment ran {extent(arms)}.", "lead"),
         Bullets(each[:OPEN_ROWS]),
         Fold("The other scenarios", [Bullets(each[OPEN_ROWS:])]),
-        Text(UNTESTED),
+        Paragraph(UNTESTED),
     ]
 
 
-def described(results: Results, arms: pd.DataFrame) -> Iterator[Block]:
+def described(results: Results, arms: pd.DataFrame) -> Iterator[Element]:
+    """Show what was simulated: a film, how each change was made, and a table of the arms."""
     first = arms[arms["scenario"] == arms["scenario"].iloc[0]].head(MOST_FILMED)
     kept = {row.arm: results.folder / "stages/blocks/0/tracks" / f"{row.tracks}.parquet" for row in first.itertuples()}
     if tanks := {arm: tracks for arm, path in kept.items() if path.is_file() and (tracks := read_tracks(path))}:
@@ -99,5 +94,5 @@ def described(results: Results, arms: pd.DataFrame) -> Iterator[Block]:
         "Duration (s)": arms["duration"],
         "Tanks": arms["tanks"],
     }
-    listing = table("What was simulated.", where_it_varies("Scenario", arms["scenario"]) | columns)
+    listing = table("What was simulated.", strata(arms) | columns)
     yield listing if len(arms) <= OPEN_ROWS else Fold(f"All {len(arms)} arms", [listing])

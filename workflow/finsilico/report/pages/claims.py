@@ -6,10 +6,10 @@ from typing import Any, get_args
 import pandas as pd
 
 from finsilico.papers.verdicts import ALPHA, TOLERANCE, Verdict, Verdicts
-from finsilico.report.pages.page import Badge, Block, Fold, Heading, HtmlTable, Mood, Section, Text
+from finsilico.report.pages.page import Badge, Element, Fold, HtmlTable, Mood, Paragraph, Section, Subheading, table
 from finsilico.report.text.claims import REASONS, shortfalls
 from finsilico.report.text.findings import worded
-from finsilico.report.text.phrases import counted, listed, number, p_value, table, when, with_span
+from finsilico.report.text.phrases import counted, listed, number, p_text, when, with_span
 
 MOODS: dict[str, Mood] = dict(zip(get_args(Verdict), ("good", "fair", "bad", "neutral"), strict=True))
 PAPERS = {
@@ -26,24 +26,24 @@ RULE = (
 
 
 def tally(claims: Verdicts) -> str:
+    """Count the verdicts, as in "3 checks: 2 reproduced and 1 different"."""
     counts = claims["verdict"].value_counts()
     words = {"same direction": "in the same direction", "differs": "different"}
     found = listed(f"{counts[one]} {words.get(one, one)}" for one in MOODS if one in counts)
     return f"{counted(len(claims), 'check')}: {found}"
 
 
-def _with_p(text: str, p: str) -> str:
-    shown = "" if p in ("", p_value(None)) else f"p {p}" if p.startswith("<") else f"p = {p}"
-    return ", ".join(filter(None, [text, shown.replace(" ", "\N{NO-BREAK SPACE}")]))
+def _with_p(value: str, p: str) -> str:
+    return ", ".join(filter(None, [value, p.replace(" ", "\N{NO-BREAK SPACE}")]))
 
 
 def _published(row: Any) -> str:
-    value = f"{row.published:g}".replace("-", "−") if pd.notna(row.published) else ""
-    return _with_p(value, row.published_p)
+    value, p = when(pd.notna(row.published), f"{row.published:g}".replace("-", "−")), row.published_p
+    return _with_p(value, when(p, f"p {p}" if p.startswith("<") else f"p = {p}"))
 
 
 def _ours(row: Any) -> str:
-    return _with_p(with_span(row.ours, row.low, row.high), p_value(row.p)) if row.seeds else ""
+    return when(row.seeds, _with_p(with_span(row.ours, row.low, row.high), when(pd.notna(row.p), p_text(row.p, ".3f"))))
 
 
 def _claims(rows: Verdicts) -> HtmlTable:
@@ -58,14 +58,13 @@ def _claims(rows: Verdicts) -> HtmlTable:
     return table(when(rows["low"].notna().any(), spread), columns, rows["remark"])
 
 
-def _of_paper(rows: Verdicts) -> Iterator[Block]:
-    """Each reading of the paper has a table of its own, so that no one picks the better verdict of the two."""
+def _of_paper(rows: Verdicts) -> Iterator[Element]:
+    """Tabulate a paper's claims. Each reading has its own table, so that no one picks the better verdict of two."""
     tested, untested = rows[rows["verdict"] != "not testable"], rows[rows["verdict"] == "not testable"]
     plain, read = tested[tested["reading"] == ""], tested[tested["reading"] != ""]
     yield _claims(plain)
-    yield Text(
-        when(len(read), "The other claims depend on how an ambiguous equation is read, so each is checked twice.")
-    )
+    if len(read):
+        yield Paragraph("The other claims depend on how an ambiguous equation is read, so each is checked twice.")
     for reading, alike in read.groupby("reading", sort=False):
         yield Fold(f"With the {reading}, {tally(alike)}", [_claims(alike)])
     for reason, alike in worded(untested, REASONS, "reason").groupby("reason", sort=False):
@@ -73,10 +72,10 @@ def _of_paper(rows: Verdicts) -> Iterator[Block]:
 
 
 def claims_section(claims: Verdicts) -> Section:
-    limits = [
-        Text(f"{reason} No claim that rests on it can count as reproduced.", "caution") for reason in shortfalls(claims)
-    ]
-    blocks: list[Block] = [Text(RULE, "aside"), *limits]
+    """Make the section that sets each paper's claims beside our values."""
+    elements: list[Element] = [Paragraph(RULE, "aside")]
+    for reason in shortfalls(claims):
+        elements.append(Paragraph(f"{reason} No claim that rests on it can count as reproduced.", "caution"))
     for paper, rows in claims.groupby("paper", sort=False):
-        blocks += [Heading(PAPERS[str(paper)]), Text(f"{tally(rows)}."), *_of_paper(rows)]
-    return Section("Published claims", blocks)
+        elements += [Subheading(PAPERS[str(paper)]), Paragraph(f"{tally(rows)}."), *_of_paper(rows)]
+    return Section("Published claims", elements)

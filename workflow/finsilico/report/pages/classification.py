@@ -3,10 +3,9 @@
 import pandas as pd
 
 from finsilico.papers.gao import CLASSIFIER_NAMES
-from finsilico.report.pages.page import Fold, HtmlTable, Section, Text
+from finsilico.report.pages.page import Fold, HtmlTable, Paragraph, Section, strata, table
 from finsilico.report.pages.results import Results
-from finsilico.report.pages.statistics import ages
-from finsilico.report.text.phrases import percent, table
+from finsilico.report.text.phrases import percent
 
 VALIDATIONS = {"k-fold": "larvae", "plates": "whole plates"}
 EXPLANATION = (
@@ -19,7 +18,7 @@ def _accuracies(rows: pd.DataFrame) -> HtmlTable:
     columns = {"Window (s)": rows["window"], "Held out": rows["validation"].map(VALIDATIONS), "Groups": rows["problem"]}
     scores = {title: map(percent, rows[name]) for name, title in CLASSIFIER_NAMES.items()}
     caption = "Accuracies in the layout of Tables S1 and S2 of Gao et al. 2016. accuracy.parquet has their intervals."
-    return table(caption, ages(rows) | columns | scores, rows["note"])
+    return table(caption, strata(rows) | columns | scores, rows["note"])
 
 
 def _predictions(rows: pd.DataFrame) -> HtmlTable:
@@ -30,17 +29,17 @@ def _predictions(rows: pd.DataFrame) -> HtmlTable:
         "Predicted": rows["predicted"],
         "Probability": map(percent, rows["probability"]),
     }
-    return table("The group that each well without a label most resembles.", ages(rows) | columns, rows["note"])
+    return table("The group that each well without a label most resembles.", strata(rows) | columns, rows["note"])
 
 
 def classification_section(results: Results) -> Section:
-    blocks = [
-        Text(EXPLANATION),
+    """Make the section with the classifiers' accuracies, errors and predictions."""
+    others = results.figures("classification", but=["accuracy-*"], most=18)
+    elements = [
+        Paragraph(EXPLANATION),
         *results.figures("classification", "accuracy-*", most=4),
         Fold("The accuracies as a table", [_accuracies(results.table("classification/table"))]),
-        Fold(
-            "Errors, telling features and sample size", results.figures("classification", but=["accuracy-*"], most=18)
-        ),
+        Fold("Errors, telling features and sample size", others),
         Fold("Predictions for unlabelled wells", [_predictions(results.table("classification/predictions"))]),
     ]
-    return Section("Classification", blocks)
+    return Section("Classification", elements)

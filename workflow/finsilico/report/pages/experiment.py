@@ -9,7 +9,7 @@ from finsilico import __version__
 from finsilico.config.experiment import Experiment
 from finsilico.report.pages import arms, sample_size, tank_sweep, validation
 from finsilico.report.pages.methods import MWAFFO, TUQAN, methods_section
-from finsilico.report.pages.page import Block, Bullets, Fold, Page, Section, Text
+from finsilico.report.pages.page import Bullets, Element, Fold, Page, Paragraph, Section
 from finsilico.report.pages.provenance import checksums, provenance_section
 from finsilico.report.pages.results import Results
 from finsilico.report.text.phrases import counted, listed
@@ -32,7 +32,7 @@ def _population(experiment: Experiment) -> str:
     return f"the {'pilot' if experiment.pilot else 'population'} {experiment.source.name}"
 
 
-def _answer_and_details(results: Results, experiment: Experiment) -> tuple[list[Block], list[Block]]:
+def _answer_and_details(results: Results, experiment: Experiment) -> tuple[list[Element], list[Element]]:
     if experiment.kind == "sample-size":
         return sample_size.answer(results), sample_size.details(results)
     if experiment.kind == "tank-sweep":
@@ -46,12 +46,12 @@ def _answer_and_details(results: Results, experiment: Experiment) -> tuple[list[
     return arms.answer(results), [Fold("Means by arm", [arms.means_table(results.table("trials"))])]
 
 
-def _cautions(results: Results) -> list[Block]:
-    """Of many, only one of each kind is in the open, since a sweep repeats a kind for every scenario."""
+def _cautions(results: Results) -> list[Element]:
+    """List the cautions. Of many, one of each kind is in the open, since a sweep repeats them for every scenario."""
     notes = results.table("notes").drop_duplicates("note")
     again = notes.duplicated("kind") & (len(notes) > OPEN_CAUTIONS)
     rest = Fold(f"{counted(again.sum(), 'more caution')} like these", [Bullets(list(notes.loc[again, "note"]))])
-    return [*(Text(note, "caution") for note in notes.loc[~again, "note"]), rest]
+    return [*(Paragraph(note, "caution") for note in notes.loc[~again, "note"]), rest]
 
 
 def _simulating(experiment: Experiment, rows: pd.DataFrame, seed: int) -> Iterator[str]:
@@ -78,6 +78,7 @@ def _settings(experiment: Experiment) -> dict[str, Any]:
 
 
 def experiment_page(results: Results, experiment: Experiment, larval: bool, seed: int) -> Page:
+    """Make the report of an experiment, on virtual fish or on the wells of a `larval` pilot."""
     answer, details = _answer_and_details(results, experiment)
     figures = results.figures(FIGURES.get(experiment.kind, experiment.kind))
     planned = experiment.kind == "sample-size"

@@ -6,18 +6,18 @@ import pandas as pd
 
 from finsilico import __version__
 from finsilico.config.analysis import AnalysisSettings
-from finsilico.config.study import LarvalStudy, SwimmingStudy
+from finsilico.config.study import LarvalStudy, Study, SwimmingStudy
 from finsilico.core.arenas import Box, Circle, bounds
 from finsilico.core.design import Design
 from finsilico.core.tracks import SAMPLE_STEP, Scene
 from finsilico.fitting.stored import FittedStudy
-from finsilico.report.pages.page import Section, Text
+from finsilico.quality.study import usable
+from finsilico.report.pages.page import Paragraph, Section
 from finsilico.report.pages.results import Results
-from finsilico.report.pages.statistics import TESTS
 from finsilico.report.text.assay import is_paired
-from finsilico.report.text.phrases import counted, in_words, listed, varying, when
+from finsilico.report.text.phrases import TESTS, counted, in_words, listed, varying, when
 from finsilico.report.text.statistics import findings_of
-from finsilico.stats.assay import Statistics
+from finsilico.stats.assay import DesignFindings, Statistics
 from finsilico.stats.findings import OfDesign
 
 TUQAN, MWAFFO, GAO = "Tuqan and Porfiri (2021)", "Mwaffo, Butail and Porfiri (2017)", "Gao et al. (2016)"
@@ -27,7 +27,10 @@ ADVICE = (
 
 
 def methods_section(*paragraphs: Iterable[str]) -> Section:
-    return Section("Methods", [Text(ADVICE, "aside"), *(Text(" ".join(filter(None, each))) for each in paragraphs)])
+    """Make the section of methods from paragraphs, each given as its sentences."""
+    return Section(
+        "Methods", [Paragraph(ADVICE, "aside"), *(Paragraph(" ".join(filter(None, each))) for each in paragraphs)]
+    )
 
 
 def _tank(scene: Scene) -> str:
@@ -39,7 +42,7 @@ def _tank(scene: Scene) -> str:
 
 
 def recordings_in_words(fitted: FittedStudy) -> str:
-    """As in "6 recordings of 5 fish, 300 s long, seen from above in a round tank 90 cm across"."""
+    """Describe a study, as in "6 recordings of 5 fish, 300 s long, seen from above in a round tank 90 cm across"."""
     entries = fitted.recordings.values()
     scenes = [entry.scene for entry in entries]
     sizes = varying(len(scene.fish) for scene in scenes)
@@ -53,27 +56,39 @@ def recordings_in_words(fitted: FittedStudy) -> str:
     )
 
 
-def _comparisons(results: Results, settings: AnalysisSettings, subject: str) -> Iterator[str]:
-    design, found = (
-        Design.read(results.folder / "stages/design.json"),
-        Statistics.read(results.folder / "stages/statistics"),
+def _terms(design: DesignFindings, kind: OfDesign) -> str:
+    return listed(str(one.figures["term"]) for one in findings_of(design, kind))
+
+
+def _units(design: DesignFindings, settings: AnalysisSettings, subject: str) -> Iterator[str]:
+    """Say what counted as independent. Ages are analysed apart, so a block may be the unit at only some of them."""
+    primaries, nested = (findings_of(design, kind) for kind in (OfDesign.PRIMARY, OfDesign.UNIT))
+    if not primaries:
+        return
+    block, everywhere = _terms(design, OfDesign.UNIT), len(nested) == len(primaries)
+    unnamed = when(not settings.primary, " (the software's default; the study named none)")
+    yield (
+        f"The {block if everywhere else subject} was the unit of analysis, and the primary measure was "
+        f"{in_words(_terms(design, OfDesign.PRIMARY))}{unnamed}."
     )
-
-    def terms(kind: OfDesign) -> list[str]:
-        return list(dict.fromkeys(str(one.figures["term"]) for one in findings_of(found.design, kind)))
-
-    if primary := listed(map(in_words, terms(OfDesign.PRIMARY))):
-        unnamed = "" if settings.primary else " (the software's default; the study named none)"
-        yield f"The {subject} was the unit of analysis, and the primary measure was {primary}{unnamed}."
-    if any(one.figures["repeats"] for one in findings_of(found.design, OfDesign.SUBJECT)):
+    if nested:
+        shared = f"{block} held a single level of {nested[0].figures['other']}"
+        yield f"Each {shared}; n still counts subjects." if everywhere else f"Where each {shared}, it was the unit."
+    if any(one.figures["repeats"] for one in findings_of(design, OfDesign.SUBJECT)):
         yield "Repeated recordings of one subject under the same conditions were averaged."
-    if block := " or ".join(terms(OfDesign.UNIT)):
-        yield f"Where each {block} held a single group, the {block} was the unit instead."
+    if averaged := _terms(design, OfDesign.AVERAGED):
+        yield f"Values were averaged over {averaged}."
+
+
+def _comparisons(results: Results, settings: AnalysisSettings, subject: str) -> Iterator[str]:
+    design = Design.read(results.folder / "stages/design.json")
+    found = Statistics.read(results.folder / "stages/statistics")
+    yield from _units(found.design, settings, subject)
     tested = found.comparisons.query("role == 'primary'").dropna(subset="p")
     if tested.empty:
         yield "The design allowed no test between groups."
         return
-    first, blocks = tested.iloc[0], listed(terms(OfDesign.BLOCK))
+    first, blocks = tested.iloc[0], _terms(found.design, OfDesign.BLOCK)
     paired, control = any(map(is_paired, tested.itertuples())), design.controls.get(first["factor"])
     correction = "Šidák's" if paired else "Dunnett's" if control else "Tukey's"
     yield (
@@ -87,11 +102,15 @@ def _comparisons(results: Results, settings: AnalysisSettings, subject: str) -> 
     yield "All other measures were exploratory, with Bonferroni's correction for their number."
 
 
+def _opening(study: Study, recordings: str) -> str:
+    simulated = when(study.simulated, "The recordings were simulated; no animal was used. ")
+    return f"{simulated}We analysed {recordings}, with finsilico {__version__}."
+
+
 def _tracking(study: SwimmingStudy, fitted: FittedStudy) -> Iterator[str]:
     entries, rows = fitted.recordings.values(), study.recordings.values()
     aside = len(study.recordings) - len(entries)
-    yield when(study.simulated, "The recordings were simulated; no animal was used.")
-    yield f"We analysed {recordings_in_words(fitted)}, with finsilico {__version__}."
+    yield _opening(study, recordings_in_words(fitted))
     yield f"Tracks had {varying((entry.fps for entry in entries), 4)} frames per second."
     if treated := [len(entry.scene.treated) for entry in entries if entry.scene.treated]:
         yield f"In {counted(len(treated), 'recording')}, {varying(treated)} of the fish had been treated."
@@ -139,21 +158,22 @@ def _fitting(results: Results, study: SwimmingStudy, seed: int) -> Iterator[str]
 
 
 def swimming_methods(results: Results, study: SwimmingStudy, fitted: FittedStudy, seed: int) -> Section:
-    subject = "group" if any(len(one.scene.fish) > 1 for one in fitted.recordings.values()) else "fish"
+    """Write the methods of a study of swimming fish: its tracks, its tests and its fits."""
+    subject = "shoal" if any(len(one.scene.fish) > 1 for one in fitted.recordings.values()) else "fish"
     analysis = [*_tracking(study, fitted), *_comparisons(results, study.analysis, subject)]
     return methods_section(analysis, _fitting(results, study, seed))
 
 
 def wells_in_words(quality: pd.DataFrame) -> str:
-    used = quality[quality["fish"].notna() & (quality["status"] != "excluded")]
+    """Describe a larval study, as in "180 wells of larvae on 2 plates, at 5 days post fertilisation"."""
+    used = usable(quality)
     ages = f", at {varying(used['age'].dropna())} days post fertilisation" if used["age"].notna().any() else ""
     return f"{counted(len(used), 'well')} of larvae on {counted(used['plate'].nunique(), 'plate')}{ages}"
 
 
 def _plates(study: LarvalStudy, quality: pd.DataFrame) -> Iterator[str]:
     wells = quality.dropna(subset=["fish", "bin_length"])
-    yield when(study.simulated, "The recordings were simulated; no animal was used.")
-    yield f"We analysed {wells_in_words(quality)}, with finsilico {__version__}."
+    yield _opening(study, wells_in_words(quality))
     yield f"Activity was recorded in bins of {varying(wells['bin_length'])} s for {varying(wells['duration'], 6)} s."
     schedules = {(row.lights_on, row.lights_off) for row in study.recordings.values()}
     if len(schedules) > 1:
@@ -182,5 +202,6 @@ def _classifying(results: Results, study: LarvalStudy, seed: int) -> Iterator[st
 
 
 def larval_methods(results: Results, study: LarvalStudy, seed: int) -> Section:
+    """Write the methods of a larval study: its plates, its tests and any classification."""
     assay = [*_plates(study, results.table("quality")), *_comparisons(results, study.analysis, "larva")]
     return methods_section(assay, _classifying(results, study, seed) if study.classify else ())

@@ -1,77 +1,90 @@
 """What a report is made of, and how that becomes HTML. Only the template writes markup, and it escapes all text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import quote
 
+import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from finsilico import __version__
+from finsilico.report.text.phrases import NOTHING, number
 from finsilico.tables import writing
+
+MOST_ROWS = 300
 
 Mood = Literal["good", "fair", "bad", "neutral"]
 
 
 @dataclass(frozen=True)
 class Link:
-    """To a file, by its path from the report's folder."""
+    """A link to a file, by its path from the report's folder."""
 
     text: str
     path: str
 
     @property
     def href(self) -> str:
+        """Return the link's address."""
         return f"./{quote(self.path)}"
 
 
 @dataclass(frozen=True)
 class Badge:
+    """A word on a background whose colour shows its mood."""
+
     text: str
     mood: Mood
 
 
-Cell = str | Link | Badge
+TableCell = str | Link | Badge
 
 
 @dataclass(frozen=True)
-class Heading:
+class Subheading:
+    """A heading within a section."""
+
     text: str
 
 
 @dataclass(frozen=True)
-class Text:
+class Paragraph:
+    """A paragraph, whose `tone` is its class in page.css."""
+
     text: str
     tone: Literal["plain", "lead", "caution", "aside", "quote", "code"] = "plain"
 
 
 @dataclass(frozen=True)
 class Bullets:
+    """A list of sentences."""
+
     items: Sequence[str]
 
 
 @dataclass(frozen=True)
 class Cards:
-    """Links, each with a line about it."""
+    """A list of links, each with a line about it."""
 
     items: Sequence[tuple[Link, str]]
 
 
 @dataclass(frozen=True)
 class HtmlTable:
-    """`marks` has each row's number in `notes`, from 1, or 0 for none."""
+    """A table with footnotes. `marks` has each row's number in `notes`, from 1, or 0 for none."""
 
     caption: str
     headings: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
+    rows: Sequence[Sequence[TableCell]]
     marks: Sequence[int]
     notes: Sequence[str]
 
 
 @dataclass(frozen=True)
 class Picture:
-    """`source` is a data address, which holds the image itself."""
+    """An image with its caption. `source` is a data address, which holds the image itself."""
 
     source: str
     width: int
@@ -83,28 +96,31 @@ class Picture:
 
 @dataclass(frozen=True)
 class Fold:
-    """Detail that stays closed until it is asked for."""
+    """A part that stays closed until it is asked for."""
 
     title: str
-    blocks: Sequence["Block"]
+    elements: Sequence["Element"]
 
 
-Block = Heading | Text | Bullets | Cards | HtmlTable | Picture | Fold
+Element = Subheading | Paragraph | Bullets | Cards | HtmlTable | Picture | Fold
 
 
 @dataclass(frozen=True)
 class Section:
+    """A part of a page, with an entry in its menu."""
+
     title: str
-    blocks: Sequence[Block]
+    elements: Sequence[Element]
 
     @property
     def anchor(self) -> str:
+        """Return the id by which the menu finds the section."""
         return self.title.lower().replace(" ", "-")
 
 
 @dataclass(frozen=True)
 class Page:
-    """`banner` says that what follows is simulated."""
+    """A whole report. A `banner` says that what follows is simulated."""
 
     kind: str
     title: str
@@ -113,26 +129,49 @@ class Page:
     sections: Sequence[Section]
 
 
-def _shows(block: Block) -> bool:
-    """Lists, tables and folds with nothing in them are left out."""
-    match block:
+def strata(rows: pd.DataFrame) -> dict[str, pd.Series]:
+    """Return the columns of scenario and of age that open a table, unless all its rows say the same."""
+    headings = {"scenario": "Scenario", "age": "Age (dpf)"}
+    return {heading: rows[name] for name, heading in headings.items() if name in rows and rows[name].nunique() > 1}
+
+
+def _cell(value: Any) -> TableCell:
+    return value if isinstance(value, str | Link | Badge) else number(value)
+
+
+def table(caption: str, columns: Mapping[str, Iterable[Any]], notes: Iterable[Any] = ()) -> HtmlTable:
+    """Make a table without its empty columns. `notes` has a text for each row; each distinct one is a footnote."""
+    cells = {heading: list(map(_cell, column)) for heading, column in columns.items()}
+    cells = {heading: column for heading, column in cells.items() if set(column) - {"", NOTHING}}
+    rows = list(zip(*cells.values(), strict=True))
+    if len(rows) > MOST_ROWS:
+        caption += f" These are the first {MOST_ROWS} of {len(rows):,} rows; the results folder has them all."
+    texts = ([note if isinstance(note, str) else "" for note in notes] or [""] * len(rows))[:MOST_ROWS]
+    places = {note: place for place, note in enumerate(dict.fromkeys(filter(None, texts)), start=1)}
+    return HtmlTable(caption, list(cells), rows[:MOST_ROWS], [places.get(note, 0) for note in texts], list(places))
+
+
+def _shows(element: Element) -> bool:
+    """Say whether an element has anything in it."""
+    match element:
         case Fold():
-            return any(map(_shows, block.blocks))
+            return any(map(_shows, element.elements))
         case HtmlTable():
-            return bool(block.rows)
+            return bool(element.rows)
         case Bullets() | Cards():
-            return bool(block.items)
-        case Text():
-            return bool(block.text)
+            return bool(element.items)
+        case Paragraph():
+            return bool(element.text)
     return True
 
 
 def render(page: Page) -> str:
+    """Return a page as HTML, without the elements and sections that are empty."""
     loader = FileSystemLoader(Path(__file__).parent)
     jinja = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     jinja.filters["kind"] = lambda part: type(part).__name__
     jinja.tests["shown"] = _shows
-    sections = [section for section in page.sections if any(map(_shows, section.blocks))]
+    sections = [section for section in page.sections if any(map(_shows, section.elements))]
     return jinja.get_template("page.html.j2").render(page=page, sections=sections, version=__version__)
 
 

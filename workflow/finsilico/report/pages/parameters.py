@@ -3,10 +3,10 @@
 import pandas as pd
 
 from finsilico.models.parameters import PARAMETERS
-from finsilico.report.pages.page import Block, Fold, HtmlTable, Section, Text
+from finsilico.report.pages.page import Element, Fold, HtmlTable, Paragraph, Section, table
 from finsilico.report.pages.results import Results
 from finsilico.report.pages.statistics import f_tests
-from finsilico.report.text.phrases import counted, in_words, listed, table, varying
+from finsilico.report.text.phrases import counted, in_words, listed, varying, when
 
 STATUSES = {
     "ok": "well determined",
@@ -20,37 +20,35 @@ MEASURED = ("ok", "not identified", "at a bound", "fixed")
 FILTERED = "The published fit describes the filtered tracks, so compare it only between recordings filtered alike."
 
 
-def _statuses(method: str, estimates: pd.DataFrame) -> Text:
+def _statuses(method: str, estimates: pd.DataFrame) -> Paragraph:
     counts = estimates.loc[estimates["status"] != "fixed", "status"].value_counts()
     found = listed(f"{counts[status]:,} {words}" for status, words in STATUSES.items() if status in counts)
     fitted = f"The {method} fit of {counted(estimates['recording'].nunique(), 'recording')}"
     text = f"{fitted} gave {counted(counts.sum(), 'estimate')}: {found}."
-    return Text(text, "caution" if "failed" in counts else "plain")
+    return Paragraph(text, "caution" if "failed" in counts else "plain")
+
+
+def _well_determined(statuses: pd.Series) -> str:
+    count = (statuses == "ok").sum()
+    return "not fitted" if not count and (statuses == "fixed").any() else f"{count} of {len(statuses)}"
 
 
 def _summary(estimates: pd.DataFrame) -> HtmlTable:
-    own = estimates[estimates["status"].isin(MEASURED)].groupby("parameter")["estimate"]
-    statuses = estimates.groupby("parameter")["status"]
-    declared = [one for name, one in PARAMETERS.items() if name in own.groups]
-    values, states = ([groups.get_group(one.name) for one in declared] for groups in (own, statuses))
+    values = estimates[estimates["status"].isin(MEASURED)].groupby("parameter")["estimate"]
+    names = [name for name in PARAMETERS if name in values.groups]
     columns = {
-        "Parameter": [in_words(one.name) for one in declared],
-        "Meaning": [one.meaning for one in declared],
-        "Median": [each.median() for each in values],
-        "Range": [varying(each) for each in values],
-        "Unit": ["" if one.unit == "1" else one.unit for one in declared],
-        "Well determined": [
-            "not fitted"
-            if (each == "fixed").any() and not (each == "ok").any()
-            else f"{(each == 'ok').sum()} of {len(each)}"
-            for each in states
-        ],
+        "Parameter": map(in_words, names),
+        "Meaning": [PARAMETERS[name].meaning for name in names],
+        "Median": values.median()[names],
+        "Range": [varying(values.get_group(name)) for name in names],
+        "Unit": [when(PARAMETERS[name].unit != "1", PARAMETERS[name].unit) for name in names],
+        "Well determined": estimates.groupby("parameter")["status"].agg(_well_determined)[names],
     }
     caption = "Over all fish, without borrowed values and defaults. parameters.parquet has each with its interval."
     return table(caption, columns)
 
 
-def _tests(results: Results) -> list[Block]:
+def _tests(results: Results) -> list[Element]:
     terms, left_out = (results.table(f"statistics/parameter-{name}") for name in ("anova", "exclusions"))
     left_out = left_out[left_out["excluded"]].drop_duplicates(["recording", "reason"])
     columns = {"Parameter": map(in_words, terms["parameter"]), "Fish": terms["subjects"]} | f_tests(terms)
@@ -67,12 +65,13 @@ def _tests(results: Results) -> list[Block]:
 
 
 def parameters_section(results: Results) -> Section:
+    """Make the section that sums up each method's estimates and compares the published ones."""
     fits = dict(iter(results.table("parameters").groupby("method")))
     methods = [method for method in ("refined", "published") if method in fits]
-    blocks: list[Block] = [
+    elements: list[Element] = [
         *(_statuses(method, fits[method]) for method in methods),
-        Text(FILTERED, "aside"),
+        Paragraph(FILTERED, "aside"),
         *(Fold(f"The {method} parameters", [_summary(fits[method])]) for method in methods),
         Fold("The published parameters, drawn and compared", _tests(results)),
     ]
-    return Section("Parameters", blocks)
+    return Section("Parameters", elements)

@@ -8,9 +8,8 @@ from typing import Any
 import yaml
 
 from finsilico import __version__
-from finsilico.report.pages.page import Block, Fold, Section, Text
+from finsilico.report.pages.page import Element, Fold, Paragraph, Section, table
 from finsilico.report.pages.results import Results
-from finsilico.report.text.phrases import table
 from finsilico.tables import Provenance
 
 LIBRARIES = ("numpy", "scipy", "pandas", "numba", "statsmodels", "scikit-learn", "matplotlib")
@@ -31,7 +30,7 @@ FILES = {
 
 
 def checksums(tables: Iterable[Path]) -> list[tuple[str, str]]:
-    """The name and checksum of each file from which these tables were made."""
+    """Return the name and checksum of each file from which these tables were made."""
     inputs = (Provenance.read(each).inputs for each in tables)
     return list(dict.fromkeys((Path(path).name, digits) for own in inputs for path, digits in own.items()))
 
@@ -39,14 +38,14 @@ def checksums(tables: Iterable[Path]) -> list[tuple[str, str]]:
 def provenance_section(
     results: Results, origin: str, seed: int, settings: Mapping[str, Any], inputs: Iterable[tuple[str, str]]
 ) -> Section:
-    """`origin` is the name of the study or experiment file."""
+    """Make the section of versions, links, settings and inputs. `origin` names the study or experiment file."""
     libraries, files = ", ".join(f"{name} {version(name)}" for name in LIBRARIES), list(inputs)
     typed = yaml.safe_dump(dict(settings), sort_keys=False, default_flow_style=None, allow_unicode=True)
     columns = {"File": [name for name, _ in files], "Checksum": [digits for _, digits in files]}
-    blocks: list[Block] = [
-        Text(f"Made from {origin} by finsilico {__version__} with seed {seed}, using {libraries}."),
+    elements: list[Element] = [
+        Paragraph(f"Made from {origin} by finsilico {__version__} with seed {seed}, using {libraries}."),
         results.links(FILES.items()),
-        Fold("Settings", [Text(typed, "code")]),
+        Fold("Settings", [Paragraph(typed, "code")]),
         Fold("Input files", [table("The files as they were read.", columns)]),
     ]
-    return Section("Provenance", blocks)
+    return Section("Provenance", elements)

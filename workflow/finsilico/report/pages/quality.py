@@ -5,10 +5,10 @@ from pathlib import Path
 import pandas as pd
 
 from finsilico.config.study import Study
-from finsilico.quality.study import Quality, copies, set_aside
-from finsilico.report.pages.page import Badge, Block, Fold, HtmlTable, Section, Text
+from finsilico.quality.study import Quality, copies, flagged, set_aside
+from finsilico.report.pages.page import Badge, Element, Fold, HtmlTable, Paragraph, Section, table
 from finsilico.report.pages.results import Results
-from finsilico.report.text.phrases import counted, listed, table, when
+from finsilico.report.text.phrases import counted, listed, when
 from finsilico.report.text.quality import worded_quality
 
 BADGES = {"excluded": Badge("set aside", "bad"), "flagged": Badge("flagged", "fair")}
@@ -30,28 +30,26 @@ def _are(count: int) -> str:
 
 
 def of_recordings(quality: pd.DataFrame) -> str:
+    """Say how many recordings could be used, were set aside or were flagged."""
     total, aside = quality["recording"].nunique(), set_aside(quality)
-    flagged = quality.loc[quality["status"] == "flagged", "recording"].nunique()
+    count = len(flagged(quality))
     text = f"{total - len(aside)} of {counted(total, 'recording')} could be used"
     text += f"; {listed(aside)} {_are(len(aside))} set aside." if aside else "."
-    if flagged:
-        repeated = copies(quality)
-        kept = (
-            f"kept, though no test counts the repeated tracks of {listed(repeated)}"
-            if repeated
-            else "kept in every result"
-        )
-        return f"{text} {flagged} {_are(flagged)} flagged for you to look at, and {kept}."
+    if count:
+        repeated = listed(copies(quality))
+        kept = f", though no test counts the repeated tracks of {repeated}" if repeated else " in every result"
+        return f"{text} {count} {_are(count)} flagged for you to look at, and kept{kept}."
     return text if aside else f"{text} No check found a fault."
 
 
 def of_wells(quality: pd.DataFrame) -> str:
+    """Say how many wells could be used, were set aside or were flagged."""
     wells, aside = quality.dropna(subset="fish"), set_aside(quality)
-    excluded, flagged = ((wells["status"] == status).sum() for status in ("excluded", "flagged"))
+    excluded, marked = ((wells["status"] == status).sum() for status in ("excluded", "flagged"))
     parts = [
         f"{len(wells) - excluded:,} of {counted(len(wells), 'well')} could be used.",
         when(excluded, f"{excluded} {_are(excluded)} set aside as empty, dead or unrecorded."),
-        when(flagged, f"{flagged} {_are(flagged)} flagged for you to look at, and kept in every result."),
+        when(marked, f"{marked} {_are(marked)} flagged for you to look at, and kept in every result."),
         when(aside, f"Set aside as a whole: {listed(aside)}."),
     ]
     return " ".join(filter(None, parts))
@@ -65,18 +63,8 @@ def _findings(quality: pd.DataFrame, animals: str) -> HtmlTable:
     return table("What the checks found.", columns | {"Reason": rows["reason"]})
 
 
-def _section(summary: str, findings: HtmlTable, figures: list[Block]) -> Section:
+def quality_section(summary: str, quality: pd.DataFrame, animals: str, figures: list[Element]) -> Section:
+    """Make the section on data quality. `animals` heads the column of fish or wells."""
+    findings = _findings(quality, animals)
     shown = findings if len(findings.rows) <= OPEN_ROWS else Fold(f"All {len(findings.rows)} findings", [findings])
-    return Section("Data quality", [Text(summary), shown, *figures])
-
-
-def recordings_section(results: Results, quality: pd.DataFrame) -> Section:
-    figures = [
-        *results.figures("quality", but=["tracks-*"], most=2),
-        Fold("The tracks as read, the worst first", results.figures("quality", "tracks-*", most=2)),
-    ]
-    return _section(of_recordings(quality), _findings(quality, "Fish"), figures)
-
-
-def wells_section(results: Results, quality: pd.DataFrame) -> Section:
-    return _section(of_wells(quality), _findings(quality, "Wells"), results.figures("quality", most=3))
+    return Section("Data quality", [Paragraph(summary), shown, *figures])

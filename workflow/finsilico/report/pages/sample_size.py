@@ -1,30 +1,15 @@
 """How many animals an experiment needs."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
 from finsilico.config.experiment import Experiment
-from finsilico.report.pages.page import Block, Bullets, Fold, Heading, HtmlTable, Section, Text
+from finsilico.report.pages.page import Bullets, Element, Fold, HtmlTable, Paragraph, Section, Subheading, strata, table
 from finsilico.report.pages.results import Results
-from finsilico.report.text.phrases import (
-    counted,
-    in_words,
-    listed,
-    number,
-    percent,
-    table,
-    varying,
-    when,
-    where_it_varies,
-)
+from finsilico.report.text.phrases import counted, in_words, listed, needed, number, percent, varying, when
 
 OPEN_SCENARIOS = 3
-
-
-def _size(size: Any, largest: int) -> str:
-    return f"more than {largest}" if pd.isna(size) else number(size)
 
 
 def _headline(sizes: pd.DataFrame, power: pd.DataFrame) -> str:
@@ -48,25 +33,27 @@ def _headline(sizes: pd.DataFrame, power: pd.DataFrame) -> str:
 def _sizes(rows: pd.DataFrame) -> HtmlTable:
     columns = {
         "Comparison": rows["contrast"],
-        "Per arm": map(_size, rows["tanks_per_arm"], rows["largest"]),
+        "Per arm": map(needed, rows["tanks_per_arm"], rows["largest"]),
         "Animals": rows["animals"],
         "Allowing for exclusions": rows["animals_with_exclusions"],
-        "Per arm, trusting the pilot": map(_size, rows["plug_in"], rows["largest"]),
+        "Per arm, trusting the pilot": map(needed, rows["plug_in"], rows["largest"]),
         "Per arm, textbook": rows["textbook"],
     }
     caption = "Sizes per arm are in tanks, or for larvae in wells. The last two ignore the error of a small pilot."
-    return table(caption, where_it_varies("Scenario", rows["scenario"]) | columns)
+    return table(caption, strata(rows) | columns)
 
 
-def answer(results: Results) -> list[Block]:
+def answer(results: Results) -> list[Element]:
+    """Say how many animals are needed, in a headline and for each comparison."""
     sizes = results.table("sample-size")
     effects, several = sizes[sizes["effect"] != 0], sizes["scenario"].nunique() > 1
     sentences = Bullets([when(several, f"With {row.scenario}. ") + row.answer for row in effects.itertuples()])
-    lead = Text(_headline(sizes, results.table("power")), "lead")
+    lead = Paragraph(_headline(sizes, results.table("power")), "lead")
     return [lead, _sizes(effects), Fold("Each size in words", [sentences])] if several else [lead, sentences]
 
 
-def details(results: Results) -> list[Block]:
+def details(results: Results) -> list[Element]:
+    """Tabulate the power at each size, and the size that each other measure would need."""
     rows = results.table("power")
     columns = {
         "Comparison": rows["contrast"],
@@ -75,11 +62,11 @@ def details(results: Results) -> list[Block]:
         "Power": map(percent, rows["power"]),
         "Power with assurance": map(percent, rows["assured_power"]),
     }
-    power = table("Power at each size.", where_it_varies("Scenario", rows["scenario"]) | columns)
+    power = table("Power at each size.", strata(rows) | columns)
     return [Fold("Power as a table", [power]), Fold("Which measure needs the fewest animals", _measures(results))]
 
 
-def _measures(results: Results) -> list[Block]:
+def _measures(results: Results) -> list[Element]:
     if (rows := results.table("measures"))["primary"].all():
         return []
     columns = {
@@ -88,25 +75,25 @@ def _measures(results: Results) -> list[Block]:
         "Tanks per arm": [number(size) if pd.notna(size) else "more than tried" for size in rows["tanks_per_arm"]],
     }
     caption = "Exploratory: how a change shows in other measures is the model's prediction alone."
-    return [table(caption, where_it_varies("Scenario", rows["scenario"]) | columns)]
+    return [table(caption, strata(rows) | columns)]
 
 
 def ethics_section(results: Results) -> Section:
+    """Make the section with each scenario's paragraph for an ethics application, or why it has none."""
     ethics = results.table("ethics")
     written = ethics[ethics["paragraph"] != ""]
-    blocks: list[Block] = [Text(refusal) for refusal in ethics["refusal"].unique()]
+    elements: list[Element] = [Paragraph(refusal) for refusal in ethics["refusal"].unique()]
     for place, row in enumerate(written.itertuples()):
-        paragraph = Text(row.paragraph, "quote")
-        if len(ethics) == 1:
-            blocks.append(paragraph)
+        paragraph = Paragraph(row.paragraph, "quote")
+        if place >= OPEN_SCENARIOS:
+            elements.append(Fold(row.scenario, [paragraph]))
         else:
-            blocks += (
-                [Heading(row.scenario), paragraph] if place < OPEN_SCENARIOS else [Fold(row.scenario, [paragraph])]
-            )
-    return Section("For an ethics application", blocks)
+            elements += [Subheading(row.scenario), paragraph] if len(ethics) > 1 else [paragraph]
+    return Section("For an ethics application", elements)
 
 
 def methods(results: Results, experiment: Experiment, larval: bool) -> Iterator[str]:
+    """Say how the power and the size were found."""
     settings = [swept.scenario for swept in experiment.scenarios]
     alphas = results.table("sample-size")["alpha"]
     pool = "the pilot's wells, within plates" if larval else "those tanks"

@@ -4,15 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from finsilico.report.pages.page import Block, Fold, HtmlTable
+from finsilico.report.pages.page import Bullets, Element, Fold, HtmlTable, strata, table
 from finsilico.report.pages.results import Results
-from finsilico.report.text.phrases import in_words, number, p_value, table, when, where_it_varies, with_span
-
-TESTS = {"mean": "t", "rank": "rank", "survival": "log-rank"}
-
-
-def ages(rows: pd.DataFrame) -> dict[str, Any]:
-    return where_it_varies("Age (dpf)", rows["age"]) if "age" in rows else {}
+from finsilico.report.text.phrases import TESTS, in_words, listed, number, p_value, when, with_span
 
 
 def _measures(rows: pd.DataFrame) -> list[str]:
@@ -23,7 +17,7 @@ def _measures(rows: pd.DataFrame) -> list[str]:
 
 
 def f_tests(rows: pd.DataFrame) -> dict[str, list[str]]:
-    """The columns that every table of ANOVA terms ends with."""
+    """Return the columns that every table of ANOVA terms ends with."""
     statistics = [
         f"F({number(row.df)}, {number(row.df_residual)}) = {number(row.statistic)}" if pd.notna(row.statistic) else ""
         for row in rows.itertuples()
@@ -39,27 +33,35 @@ def _groups(rows: pd.DataFrame, cover: str, units: str) -> HtmlTable:
         f"Mean ({cover} interval)": map(with_span, rows["mean"], rows["low"], rows["high"]),
         "SD": rows["sd"],
     }
-    return table("Each group's mean.", ages(rows) | {"Measure": _measures(rows)} | columns, rows["note"])
+    return table("Each group's mean.", strata(rows) | {"Measure": _measures(rows)} | columns, rows["note"])
+
+
+def _effect(row: Any) -> str:
+    return when(pd.notna(row.effect), f"{row.effect_name} {with_span(row.effect, row.effect_low, row.effect_high)}")
+
+
+def _design(rows: pd.DataFrame) -> Bullets:
+    """List what was compared and the role of every column. What holds at several ages is said once."""
+    if not strata(rows):
+        return Bullets(list(rows["note"]))
+    ages = rows.groupby("note", sort=False)["age"]
+    return Bullets([f"{note} (At {listed(map(number, own))} days.)" for note, own in ages])
 
 
 def _comparisons(rows: pd.DataFrame, cover: str, caption: str) -> HtmlTable:
-    effects = map(with_span, rows["effect"], rows["effect_low"], rows["effect_high"])
     columns = {
         "Comparison": [f"{row.factor} {row.level} against {row.control}" for row in rows.itertuples()],
         f"Difference ({cover} interval)": map(with_span, rows["difference"], rows["low"], rows["high"]),
-        "Effect size": [
-            f"{row.effect_name} {effect}" if pd.notna(row.effect) else ""
-            for row, effect in zip(rows.itertuples(), effects, strict=True)
-        ],
+        "Effect size": map(_effect, rows.itertuples()),
         "Test": rows["test"].map(TESTS).where(rows["p"].notna()),
         "p": map(p_value, rows["p_corrected"]),
     }
     named = {"Measure": _measures(rows)} if rows["metric"].nunique() > 1 else {}
-    return table(caption, ages(rows) | named | columns, rows["note"])
+    return table(caption, strata(rows) | named | columns, rows["note"])
 
 
-def statistics(results: Results, alpha: float, units: str) -> list[Block]:
-    """The primary measure in the open, and the exploratory ones folded away."""
+def statistics(results: Results, alpha: float, units: str) -> list[Element]:
+    """Tabulate the primary measure in the open, and fold away the design and the exploratory measures."""
     cover = f"{1 - alpha:.0%}"
     groups, pairs, terms = (results.table(f"statistics/{name}") for name in ("groups", "comparisons", "anova"))
     terms = terms[terms["role"] == "primary"]
@@ -67,7 +69,8 @@ def statistics(results: Results, alpha: float, units: str) -> list[Block]:
     return [
         _groups(groups[groups["role"] == "primary"], cover, units),
         _comparisons(pairs[pairs["role"] == "primary"], cover, "The comparisons of the primary measure."),
-        Fold("Analysis of variance", [table("The primary measure.", ages(terms) | f_tests(terms), terms["note"])]),
+        Fold("The design, and the role of every column", [_design(results.table("statistics/design"))]),
+        Fold("Analysis of variance", [table("The primary measure.", strata(terms) | f_tests(terms), terms["note"])]),
         Fold("Exploratory comparisons", [_comparisons(pairs[pairs["role"] != "primary"], cover, other)]),
         Fold("Exploratory means", [_groups(groups[groups["role"] != "primary"], cover, units)]),
     ]

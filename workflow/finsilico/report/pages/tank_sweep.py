@@ -4,10 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-from finsilico.report.pages.page import Block, Bullets, Fold, Text
-from finsilico.report.text.phrases import listed, number, p_value, table, varying, when
+from finsilico.papers.verdicts import ALPHA
+from finsilico.report.pages.page import Bullets, Element, Fold, Paragraph, table
+from finsilico.report.text.phrases import listed, number, p_text, p_value, varying, when
 
-ALPHA = 0.05
 FISH = {
     "normalised": "the paper's model with its speed scaling normalised",
     "as-printed": "the paper's model with its speed scaling as printed",
@@ -15,35 +15,32 @@ FISH = {
 }
 
 
-def _test(row: Any) -> str:
-    p = p_value(row.p) if row.p < 0.001 else f"= {p_value(row.p)}"
-    return f"F(1, {number(row.df_residual)}) = {number(row.statistic)}, p {p}"
-
-
 def _trend(row: Any) -> str:
     return "shows no clear trend" if row.p >= ALPHA else "rises" if row.slope > 0 else "falls"
 
 
-def answer(fits: pd.DataFrame) -> list[Block]:
+def _result(row: Any) -> str:
+    return f"speed {_trend(row)}: F(1, {number(row.df_residual)}) = {number(row.statistic)}, {p_text(row.p, '.3f')}."
+
+
+def answer(fits: pd.DataFrame) -> list[Element]:
+    """Say how speed changes with the water's surface, in virtual fish and in the literature."""
     surface = fits[(fits["predictor"] == "surface") & fits["p"].notna()]
     virtual, details = surface[surface["data"] == "simulated"], []
     for reading, seeds in virtual.groupby("reading", sort=False):
-        first = next(seeds.itertuples())
         spread = when(len(seeds) > 1, f" Over {len(seeds)} seeds, F is {varying(seeds['statistic'])}.")
-        details.append(f"For {FISH[str(reading)]}, speed {_trend(first)}: {_test(first)}.{spread}")
+        details.append(f"For {FISH[str(reading)]}, {_result(next(seeds.itertuples()))}{spread}")
     for row in surface[surface["data"] == "literature"].itertuples():
-        details.append(f"For real fish, in the literature that the paper collated, speed {_trend(row)}: {_test(row)}.")
-    trends = listed(map(_trend, virtual.itertuples()))
-    lead = (
-        f"As the tank grows, the speed of virtual fish {trends}" + when(" and " in trends, ", in different runs") + "."
-    )
-    return [
-        Text(lead if trends else "It takes three tanks of differing size to find a trend.", "lead"),
-        Bullets(details),
-    ]
+        details.append(f"For real fish, in the literature that the paper collated, {_result(row)}")
+    lead = "It takes three tanks of differing size to find a trend."
+    if trends := list(map(_trend, virtual.itertuples())):
+        differing = when(len(set(trends)) > 1, ", in different runs")
+        lead = f"As the tank grows, the speed of virtual fish {listed(trends)}{differing}."
+    return [Paragraph(lead, "lead"), Bullets(details)]
 
 
-def details(fits: pd.DataFrame, literature: pd.DataFrame) -> list[Block]:
+def details(fits: pd.DataFrame, literature: pd.DataFrame) -> list[Element]:
+    """Tabulate the regressions beside the paper's, and the literature behind its own."""
     keys = ["data", "reading", "predictor", "aspect_ratio"]
     seeds = [rows for _, rows in fits.dropna(subset="p").groupby(keys, sort=False, dropna=False)]
     rows = fits.loc[[each.index[0] for each in seeds]]

@@ -6,12 +6,11 @@ from pathlib import Path
 import pandas as pd
 
 from finsilico.core.tracks import read_tracks
-from finsilico.report.pages.film import film
-from finsilico.report.pages.page import Badge, Block, Fold, HtmlTable, Mood, Section, Text
-from finsilico.report.pages.results import Results
+from finsilico.report.pages.page import Badge, Element, Fold, HtmlTable, Mood, Paragraph, Section, table
+from finsilico.report.pages.results import Results, film
 from finsilico.report.pages.statistics import f_tests
 from finsilico.report.pages.validation import comparison_table
-from finsilico.report.text.phrases import counted, in_words, listed, number, table, when
+from finsilico.report.text.phrases import counted, in_words, listed, number, when
 
 MOODS: dict[str, Mood] = {"good": "good", "fair": "fair", "poor": "bad", "failed": "bad", "not judged": "neutral"}
 OPEN_ROWS, MOST_SHOWN = 12, 5
@@ -23,26 +22,25 @@ EXPLANATION = (
 
 
 def final_verdicts(results: Results) -> pd.DataFrame:
-    """For each recording, the verdict on its refined twins if it has any, or else on its published ones."""
+    """Return each recording's verdict: on its refined twins if it has any, or else on its published ones."""
     verdicts = results.table("statistics/twin-verdicts")
     has_refined = verdicts["recording"].isin(verdicts.loc[verdicts["method"] == "refined", "recording"])
     return verdicts[(verdicts["method"] == "refined") | ~has_refined]
 
 
-def summary(verdicts: pd.DataFrame) -> Text:
+def summary(verdicts: pd.DataFrame) -> Paragraph:
+    """Count the verdicts on the twins, and name those that are not to be relied on."""
     sentences = []
     for method, rows in verdicts.sort_values("method", ascending=False).groupby("method", sort=False):
         counts = rows["verdict"].value_counts()
-        found = listed(
-            f"{verdict} for {counted(counts[verdict], 'recording')}" for verdict in MOODS if verdict in counts
-        )
+        found = listed(f"{one} for {counted(counts[one], 'recording')}" for one in MOODS if one in counts)
         sentences.append(f"The likeness of the {method} virtual fish was {found}.")
     unfit = verdicts[verdicts["verdict"].isin(["poor", "failed"])]
     if len(unfit):
         sentences.append(f"Do not rely on those of {listed(unfit['recording'])}.")
     if (unfit["method"] == "published").any():
         sentences.append("They had only the papers' fit; the refined one usually does much better.")
-    return Text(" ".join(sentences), "caution" if len(unfit) else "plain")
+    return Paragraph(" ".join(sentences), "caution" if len(unfit) else "plain")
 
 
 def _verdict_table(results: Results, final: pd.DataFrame) -> HtmlTable:
@@ -67,21 +65,19 @@ def _figures(results: Results) -> dict[str, Path]:
 
 
 def _median(final: pd.DataFrame) -> pd.DataFrame:
-    """The row with the median score, among the refined twins if there are any; none if nothing has a score."""
+    """Return the row with the median score, among the refined twins if there are any; none if none has a score."""
     scored = final.dropna(subset="score").sort_values("score")
     pool = scored[scored["method"] == "refined"] if (scored["method"] == "refined").any() else scored
     return pool.iloc[len(pool) // 2 :].head(1).assign(among=len(pool))
 
 
-def _typical(results: Results, final: pd.DataFrame) -> Iterator[Block]:
+def _typical(results: Results, final: pd.DataFrame) -> Iterator[Element]:
     for name, method, among in _median(final)[["recording", "method", "among"]].to_numpy():
         folders = ("tracks", f"twins/{method}")
         recorded, twin = (read_tracks(results.folder / folder / f"{name}.parquet") for folder in folders)
         if recorded and twin:
-            chosen = when(among > 1, f", whose score is the median of all {among},")
-            about = (
-                f"The recording “{name}”{chosen} beside a {method} twin, which should share its habits, not its path."
-            )
+            chosen = f"The recording “{name}”" + when(among > 1, f", whose score is the median of all {among},")
+            about = f"{chosen} beside a {method} twin, which should share its habits, not its path."
             yield film({"recording": recorded, f"{method} twin": twin}, about)
         if figure := _figures(results).get(name):
             yield results.picture(figure)
@@ -90,11 +86,11 @@ def _typical(results: Results, final: pd.DataFrame) -> Iterator[Block]:
 def _least_alike(results: Results, final: pd.DataFrame) -> Fold:
     drawn, ranked = _figures(results), final.drop(_median(final).index).sort_values("score", ascending=False)
     others = [drawn[name] for name in ranked["recording"] if name in drawn]
-    rest = Text(when(len(others) > MOST_SHOWN, "The folder figures/likeness has the rest."), "aside")
+    rest = Paragraph(when(len(others) > MOST_SHOWN, "The folder figures/likeness has the rest."), "aside")
     return Fold("Other recordings, the least alike first", [*map(results.picture, others[:MOST_SHOWN]), rest])
 
 
-def _papers_experiments(results: Results) -> Iterator[Block]:
+def _papers_experiments(results: Results) -> Iterator[Element]:
     if results.has("figures/social"):
         terms = results.table("statistics/sweep-anova")
         columns = {"Measure": map(in_words, terms["metric"]), "Virtual fish": terms["source"]} | f_tests(terms)
@@ -102,21 +98,22 @@ def _papers_experiments(results: Results) -> Iterator[Block]:
         notes = _notes(results, "dose-sweep")
         yield Fold("Virtual trials at each dose (Tuqan and Porfiri 2021)", [notes, *results.figures("social"), tests])
     if results.has("validation/comparison.parquet"):
-        blocks = [comparison_table(results.table("validation/comparison")), *results.figures("validation")]
-        yield Fold("New virtual fish in this tank (Mwaffo et al. 2017)", [_notes(results, "validation"), *blocks])
+        elements = [comparison_table(results.table("validation/comparison")), *results.figures("validation")]
+        yield Fold("New virtual fish in this tank (Mwaffo et al. 2017)", [_notes(results, "validation"), *elements])
 
 
-def _notes(results: Results, experiment: str) -> Text:
-    """Where the experiment goes beyond the recordings, or why it could not be run."""
-    return Text(" ".join(results.table(f"{experiment}/notes")["note"].unique()), "caution")
+def _notes(results: Results, experiment: str) -> Paragraph:
+    """Say where an experiment goes beyond the recordings, or why it could not be run."""
+    return Paragraph(" ".join(results.table(f"{experiment}/notes")["note"].unique()), "caution")
 
 
 def twins_section(results: Results) -> Section:
+    """Make the section that compares the recordings with their twins and with the papers' virtual fish."""
     final = final_verdicts(results)
     verdicts, scores = _verdict_table(results, final), results.figures("likeness", but=["twins-*"])
     few = len(final) <= OPEN_ROWS
-    blocks = [
-        Text(EXPLANATION),
+    elements = [
+        Paragraph(EXPLANATION),
         *_typical(results, final),
         *([verdicts] if few else scores),
         Fold("The scores, drawn", scores) if few else Fold("The scores as a table", [verdicts]),
@@ -124,4 +121,4 @@ def twins_section(results: Results) -> Section:
         Fold("The assay's measures, recorded and virtual", results.figures("virtual-measures")),
         *_papers_experiments(results),
     ]
-    return Section("Virtual fish", blocks)
+    return Section("Virtual fish", elements)

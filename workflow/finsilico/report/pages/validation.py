@@ -2,20 +2,9 @@
 
 import pandas as pd
 
-from finsilico.measures.catalog import catalog
-from finsilico.report.pages.page import Block, Bullets, HtmlTable, Text
-from finsilico.report.text.phrases import (
-    in_words,
-    listed,
-    number,
-    p_value,
-    percent,
-    span,
-    table,
-    varying,
-    when,
-    with_span,
-)
+from finsilico.measures.catalog import label_of
+from finsilico.report.pages.page import Bullets, Element, HtmlTable, Paragraph, table
+from finsilico.report.text.phrases import listed, number, p_value, percent, span, varying, when, with_span
 
 
 def _fish(row: pd.Series) -> str:
@@ -23,9 +12,10 @@ def _fish(row: pd.Series) -> str:
 
 
 def comparison_table(rows: pd.DataFrame) -> HtmlTable:
-    measures, repeated = catalog(), (rows["least_over_repeats"] < rows["greatest_over_repeats"]).any()
+    """Tabulate the means of virtual and recorded fish, and their difference."""
+    repeated = (rows["least_over_repeats"] < rows["greatest_over_repeats"]).any()
     columns = {
-        "Measure": [measures[name].label if name in measures else in_words(name) for name in rows["metric"]],
+        "Measure": map(label_of, rows["metric"]),
         "Virtual fish": [_fish(row) for _, row in rows.iterrows()],
         "Their mean": rows["virtual"],
         **({"Over seeds": map(span, rows["least_over_repeats"], rows["greatest_over_repeats"])} if repeated else {}),
@@ -44,13 +34,16 @@ def _in_words(rows: pd.DataFrame) -> str:
     return f"{rows['n'].iloc[0]} virtual fish ({_fish(rows.iloc[0])}) {listed(parts) or 'were measured'}."
 
 
-def answer(rows: pd.DataFrame) -> list[Block]:
+def answer(rows: pd.DataFrame) -> list[Element]:
+    """Say how fast and how deep each kind of virtual fish swam."""
     speeds = rows.loc[rows["metric"] == "speed", "virtual"]
     which = when(len(speeds) > 1, ", depending on the form of the model")
-    blocks: list[Block] = [
-        Text(f"Virtual fish swam at {varying(speeds)} cm/s{which}." if len(speeds) else "", "lead"),
+    elements: list[Element] = [
+        Paragraph(f"Virtual fish swam at {varying(speeds)} cm/s{which}." if len(speeds) else "", "lead"),
         Bullets([_in_words(own) for _, own in rows.groupby("scenario", sort=False)]),
     ]
     if not rows["n_recorded"].any():
-        blocks.append(Text("There are no recorded fish to test them against: the paper's own tracks are not public."))
-    return blocks
+        elements.append(
+            Paragraph("There are no recorded fish to test them against: the paper's own tracks are not public.")
+        )
+    return elements

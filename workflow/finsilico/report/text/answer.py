@@ -7,6 +7,7 @@ import pandas as pd
 from finsilico.power.plan import MeasureSizes, Plan
 from finsilico.power.sample_size import DetectableEffects, PowerCurves
 from finsilico.report.text.experiment import verifications, worded_notes
+from finsilico.report.text.phrases import in_words, when
 from finsilico.report.text.sample_size import answer, plan_tables, units_of
 from finsilico.virtual.pilot import Pilot
 from finsilico.virtual.results import ExperimentResults
@@ -22,17 +23,15 @@ def _false_alarms(power: PowerCurves) -> str:
 
 def _within_reach(detectable: DetectableEffects, units: str) -> Iterator[str]:
     for row in detectable.dropna(subset="detectable").tail(1).itertuples():
-        amount = f"{row.detectable:+.3g} {row.unit}".strip() + (
-            "" if pd.isna(row.percent) else f" ({row.percent:+.0f}%)"
-        )
+        amount = f"{row.detectable:+.3g} {row.unit}".strip() + when(pd.notna(row.percent), f" ({row.percent:+.0f}%)")
         yield f"The smallest change that {row.tanks_per_arm} {units} per arm would find is {amount}."
 
 
 def _cheaper_measure(measures: MeasureSizes) -> Iterator[str]:
-    """`measures` are those of one contrast, the one that needs the fewest tanks first."""
+    """Name any measure that needs fewer tanks than the primary one. `measures` are one contrast's, fewest first."""
     for row in measures.dropna(subset="tanks_per_arm").head(1).query("not primary").itertuples():
         yield (
-            f"Exploratory: {row.measure.replace('_', ' ')} would take the fewest tanks, {row.tanks_per_arm} per arm, "
+            f"Exploratory: {in_words(row.measure)} would take the fewest tanks, {row.tanks_per_arm} per arm, "
             "if the model is right about how it changes."
         )
 
@@ -53,13 +52,8 @@ def _answers(one: Plan, units: str) -> Iterator[str]:
 def _sentences(pilot: Pilot, results: ExperimentResults, plan: Plan) -> list[str]:
     (ethics,) = plan_tables(pilot, plan, results.notes)["ethics"].itertuples()
     closing = ethics.refusal or f"For an ethics application: {ethics.paragraph}"
-    texts = [
-        *_answers(plan, units_of(pilot)),
-        *verifications(results.arms),
-        *worded_notes(results.notes)["note"],
-        closing,
-    ]
-    return list(filter(None, texts))
+    notes = worded_notes(results.notes)["note"]
+    return list(filter(None, [*_answers(plan, units_of(pilot)), *verifications(results.arms), *notes, closing]))
 
 
 def summary(pilot: Pilot, results: ExperimentResults, plan: Plan) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from finsilico.core.findings import Severity
 from finsilico.report.text.findings import sentence, sentences
+from finsilico.report.text.phrases import in_words, p_text, when, whose
 from finsilico.report.text.statistics import STATISTICS, findings_of, with_ages, worded_tables
 from finsilico.stats.anova import term_name
 from finsilico.stats.assay import ComparisonRows, Statistics
@@ -36,11 +37,6 @@ def is_paired(row: Any) -> bool:
     return any(finding.kind is OfTest.PAIRED for finding in row.findings)
 
 
-def p_text(p: float) -> str:
-    """Write a p-value, with a third digit where two would round it onto 0.05."""
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3g}" if f"{p:.2g}" == "0.05" else f"p = {p:.2g}"
-
-
 def _number(value: float, unit: str = "", *, sign: bool = False) -> str:
     digits = np.format_float_positional(value, 3, fractional=False, trim="-", sign=sign)
     return f"{digits.replace('-', '−')} {unit}".strip()
@@ -52,21 +48,14 @@ def _evidence(row: Any, alpha: float, *more: str) -> str:
 
 
 def _comparison(row: Any, primary: Outcome, alpha: float) -> str:
-    pair, words, note = (
-        f"{row.factor} {row.level} against {row.control}",
-        primary.measure.words,
-        sentences(row.findings, STATISTICS),
-    )
+    pair, words = f"{row.factor} {row.level} against {row.control}", primary.measure.words
+    note, paired = sentences(row.findings, STATISTICS), is_paired(row)
     if pd.isna(row.difference):
         return f"For {pair}, there is nothing to compare. {note}"
     difference = _number(row.difference, row.unit, sign=True)
     if pd.isna(row.p):
         return f"For {pair}, {words} differed by {difference}, which may be chance. {note}"
-    sizes = (
-        f"n = {row.n}"
-        + f" and {row.n_control}" * (row.n != row.n_control or not is_paired(row))
-        + ", paired" * is_paired(row)
-    )
+    sizes = f"n = {row.n}" + when(row.n != row.n_control or not paired, f" and {row.n_control}") + ", paired" * paired
     verdict = "did not clearly differ" if row.p >= alpha else "was higher" if row.difference > 0 else "was lower"
     effect = [f"{row.effect_name} {_number(row.effect)}"] if pd.notna(row.effect) else []
     return f"For {pair}, {words} {verdict}: {difference} ({_evidence(row, alpha, *effect, p_text(row.p), sizes)})."
@@ -77,8 +66,7 @@ def _answers(primary: Outcome, factors: Sequence[str], alpha: float, found: Stat
         table[table["role"] == "primary"]
         for table in (found.groups, found.comparisons, found.trends, found.anova, found.time)
     )
-    whose = "" if primary.subjects == "all" else f" of the {primary.subjects} fish"
-    yield f"The primary measure is {primary.measure.words}{whose}. {primary.measure.meaning}."
+    yield f"The primary measure is {primary.measure.words}{whose(primary.subjects)}. {primary.measure.meaning}."
     for row in groups.head(1).itertuples() if comparisons.empty else ():
         yield f"Its mean was {_number(row.mean, row.unit)} ({_evidence(row, alpha, f'n = {row.n}')})."
     yield from (_comparison(row, primary, alpha) for row in comparisons.itertuples())
@@ -104,16 +92,14 @@ def _answers(primary: Outcome, factors: Sequence[str], alpha: float, found: Stat
 def _exploratory(comparisons: ComparisonRows, assay: Assay, alpha: float) -> Iterator[str]:
     tested = comparisons[comparisons["role"] == "exploratory"].dropna(subset="p_corrected")
     found, controls = [], assay.design.controls
-    for (metric, subjects, factor), rows in tested[tested["p_corrected"] < alpha].groupby(
-        ["metric", "subjects", "factor"], sort=False
-    ):
+    clear = tested[tested["p_corrected"] < alpha]
+    for (metric, subjects, factor), rows in clear.groupby(["metric", "subjects", "factor"], sort=False):
         levels = (
             f"{'higher' if row.difference > 0 else 'lower'} at {row.level}"
             + f" than {row.control}" * (factor not in controls)
             for row in rows.itertuples()
         )
-        whose = "" if subjects == "all" else f" of the {subjects} fish"
-        found.append(f"{metric.replace('_', ' ')}{whose} ({factor}: {', '.join(levels)})")
+        found.append(f"{in_words(metric)}{whose(subjects)} ({factor}: {', '.join(levels)})")
     against = " from the control" * (len(controls) == len(assay.design.factors))
     if found:
         yield f"Exploratory, after correction for their number, these differed{against}: {'; '.join(found)}."
@@ -121,16 +107,15 @@ def _exploratory(comparisons: ComparisonRows, assay: Assay, alpha: float) -> Ite
         yield f"No exploratory measure clearly differed{against}, after correction for their number."
 
 
-def summary_of(assays: Sequence[Assay], statistics: Statistics, alpha: float) -> Summary:
+def _summary(assays: Sequence[Assay], statistics: Statistics, alpha: float) -> Summary:
     """Say what each assay found: the answer, any cautions, and then what is exploratory."""
     rows = []
     for assay in assays:
         found = statistics.where("stratum", assay.stratum)
+        cautions = [one for one in findings_of(found.design) if one.severity is Severity.CAUTION]
         texts = {
             "answer": _answers(assay.primary, assay.design.factors, alpha, found) if assay.primary else (),
-            "caution": (
-                sentence(one, STATISTICS) for one in findings_of(found.design) if one.severity is Severity.CAUTION
-            ),
+            "caution": [sentence(one, STATISTICS) for one in cautions],
             "exploratory": _exploratory(found.comparisons, assay, alpha),
         }
         rows += [(assay.stratum, kind, text) for kind, each in texts.items() for text in each]
@@ -141,4 +126,4 @@ def assay_tables(
     assays: Sequence[Assay], statistics: Statistics, alpha: float, *, larval: bool
 ) -> dict[str, pd.DataFrame]:
     """Return every table of statistics as users get it, by name."""
-    return {"summary": with_ages(summary_of(assays, statistics, alpha), larval)} | worded_tables(statistics, larval)
+    return {"summary": with_ages(_summary(assays, statistics, alpha), larval)} | worded_tables(statistics, larval)

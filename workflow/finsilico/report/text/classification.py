@@ -1,7 +1,5 @@
 """The classification in plain sentences, beside those of the light-dark assay."""
 
-from collections.abc import Iterator
-
 import pandas as pd
 
 from finsilico.classify.results import Classification, OfClassifier
@@ -39,28 +37,29 @@ def classification_tables(found: Classification, *, simulated: bool) -> dict[str
     return vars(found) | noted | {"table": like_the_paper(noted["accuracy"])}
 
 
-def _sentences(rows: pd.DataFrame) -> Iterator[tuple[str, str]]:
-    """For one age and window: the problem with the most groups, with plates held out if they can be."""
-    scored = rows.dropna(subset="accuracy")
-    if scored.empty:
-        yield "caution", rows["note"].iloc[0]
-        return
-    scored = scored[scored["problem"] == scored.loc[scored["larvae"].idxmax(), "problem"]]
-    validation = "plates" if (scored["validation"] == "plates").any() else "k-fold"
-    found = scored[scored["validation"] == validation].set_index("classifier")
+def sternest(scored: pd.DataFrame) -> pd.DataFrame:
+    """Keep the accuracies of the problem with the most larvae, with whole plates held out if they could be."""
+    rows = scored[scored["problem"] == scored.loc[scored["larvae"].idxmax(), "problem"]]
+    plates = rows[rows["validation"] == "plates"]
+    return plates if len(plates) else rows
+
+
+def _sentence(rows: pd.DataFrame) -> tuple[str, str]:
+    """Return the kind and the text of the summary's row for one age and window."""
+    if rows["accuracy"].isna().all():
+        return "caution", rows["note"].iloc[0]
+    found = sternest(rows.dropna(subset="accuracy")).set_index("classifier")
     ours, paper = found.loc["profile"], found.loc["svm"]
     text = (
         f"From up to {ours.window:g} s after each switch, the profile classifier called {ours.problem} with a balanced "
-        f"accuracy of {ours.accuracy:.0%} {HOW[validation]} (95% interval {ours.low:.0%} to {ours.high:.0%}; "
+        f"accuracy of {ours.accuracy:.0%} {HOW[ours.validation]} (95% interval {ours.low:.0%} to {ours.high:.0%}; "
         f"chance {ours.chance:.0%}). The SVM of Gao et al. 2016 reached {paper.accuracy:.0%}. {ours.note}"
     )
-    yield "answer", text.strip()
+    return "answer", text.strip()
 
 
 def with_classification(summary: pd.DataFrame, accuracy: pd.DataFrame) -> pd.DataFrame:
     """Add the classification's sentences to an assay's summary, keeping each age's together."""
     windows = accuracy.groupby(["age", "window"], dropna=False)
-    added = pd.DataFrame(
-        [(age, *one) for (age, _), rows in windows for one in _sentences(rows)], columns=summary.columns
-    )
+    added = pd.DataFrame([(age, *_sentence(rows)) for (age, _), rows in windows], columns=summary.columns)
     return pd.concat([added, summary]).sort_values("age", kind="stable", ignore_index=True)

@@ -1,20 +1,23 @@
-"""Numbers, lists and tables as a reader wants them."""
+"""Numbers, ages and lists as a reader wants them."""
 
-from collections.abc import Iterable, Mapping
-from math import floor, isfinite, log10
+from collections.abc import Iterable
+from math import floor, isfinite, isnan, log10
 from typing import Any
 
 import pandas as pd
 
-from finsilico.report.pages.page import Badge, Cell, HtmlTable, Link
-
-MOST_ROWS, MOST_NAMED = 300, 8
+MOST_NAMED = 8
 NOTHING = "–"
+TESTS = {"mean": "t", "rank": "rank", "survival": "log-rank"}
+
+
+def _is_known(value: Any) -> bool:
+    return not pd.isna(value) and isfinite(value)
 
 
 def number(value: Any, digits: int = 3) -> str:
-    """To that many significant digits; a whole number keeps all of its own."""
-    if pd.isna(value) or not isfinite(value):
+    """Write a number to that many significant digits. A whole number keeps all of its own."""
+    if not _is_known(value):
         return NOTHING
     if value == round(value) or abs(value) < 1e-5:
         text = f"{value + 0.0:,.0f}" if value == round(value) else f"{value:.1e}"
@@ -24,27 +27,47 @@ def number(value: Any, digits: int = 3) -> str:
 
 
 def span(low: Any, high: Any) -> str:
-    return NOTHING if NOTHING in (number(low), number(high)) else f"{number(low)} to {number(high)}"
+    """Write an interval, as in "1.20 to 3.40"."""
+    return f"{number(low)} to {number(high)}" if _is_known(low) and _is_known(high) else NOTHING
 
 
 def with_span(value: Any, low: Any, high: Any) -> str:
-    return f"{number(value)} ({span(low, high)})".removesuffix(f" ({NOTHING})")
+    """Write a value, with its interval in brackets if it has one."""
+    return number(value) + when(_is_known(low) and _is_known(high), f" ({span(low, high)})")
 
 
 def p_value(p: Any) -> str:
+    """Write a p-value for a table."""
     return NOTHING if pd.isna(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
+def p_text(p: float, spec: str = "") -> str:
+    """Write "p = …" in the format `spec`. By default it has two digits, or three where two would round to 0.05."""
+    return "p < 0.001" if p < 0.001 else "p = " + format(p, spec or (".3g" if f"{p:.2g}" == "0.05" else ".2g"))
+
+
+def needed(size: Any, largest: int) -> str:
+    """Write a sample size, which is missing where the `largest` that was tried is too small."""
+    return f"more than {largest}" if pd.isna(size) else str(int(size))
+
+
+def whose(subjects: str) -> str:
+    """Say which fish of a tank a measure is of, unless it is of all."""
+    return when(subjects != "all", f" of the {subjects} fish")
+
+
 def percent(share: Any) -> str:
+    """Write a share as a whole percentage."""
     return NOTHING if pd.isna(share) else f"{share:.0%}"
 
 
-def counted(count: float, noun: str, plural: str = "") -> str:
-    return f"{number(count, 2)} {noun if count == 1 else plural or noun + 's'}"
+def counted(count: float, noun: str) -> str:
+    """Write a count with its noun, as in "1 well" or "2 wells"."""
+    return f"{number(count, 2)} {noun}{'s' * int(count != 1)}"
 
 
 def listed(items: Iterable[str]) -> str:
-    """As in "a, b and c". The end of a long list is only counted."""
+    """Join distinct items, as in "a, b and c". The end of a long list is only counted."""
     names = list(dict.fromkeys(items))
     if len(names) > MOST_NAMED:
         names[MOST_NAMED - 1 :] = [f"{len(names) - MOST_NAMED + 1} more"]
@@ -52,35 +75,26 @@ def listed(items: Iterable[str]) -> str:
 
 
 def varying(values: Iterable[float], digits: int = 3) -> str:
-    """One number, or the range of those that differ."""
+    """Write one number, or the range of those that differ."""
     low, *_, high = sorted([*values] * 2)
     return " to ".join(dict.fromkeys([number(low, digits), number(high, digits)]))
 
 
 def when(condition: Any, text: str) -> str:
+    """Return the text if the condition holds, and otherwise nothing."""
     return text if condition else ""
 
 
 def in_words(name: str) -> str:
+    """Write a name with spaces for its underscores."""
     return name.replace("_", " ")
 
 
-def where_it_varies(heading: str, column: pd.Series) -> dict[str, Iterable[Any]]:
-    """A table's column, or none if all its rows say the same."""
-    return {heading: column} if column.nunique() > 1 else {}
+def at_age(age: float) -> str:
+    """Write an age in days post fertilisation for the end of a title; nothing if it is NaN."""
+    return "" if isnan(age) else f" at {age:g} dpf"
 
 
-def _cell(value: Any) -> Cell:
-    return value if isinstance(value, str | Link | Badge) else number(value)
-
-
-def table(caption: str, columns: Mapping[str, Iterable[Any]], notes: Iterable[Any] = ()) -> HtmlTable:
-    """Empty columns are dropped. `notes` has a text for each row; each distinct one becomes a footnote."""
-    cells = {heading: list(map(_cell, column)) for heading, column in columns.items()}
-    cells = {heading: column for heading, column in cells.items() if set(column) - {"", NOTHING}}
-    rows = list(zip(*cells.values(), strict=True))
-    if len(rows) > MOST_ROWS:
-        caption += f" These are the first {MOST_ROWS} of {len(rows):,} rows; the results folder has them all."
-    texts = ([note if isinstance(note, str) else "" for note in notes] or [""] * len(rows))[:MOST_ROWS]
-    places = {note: place for place, note in enumerate(dict.fromkeys(filter(None, texts)), start=1)}
-    return HtmlTable(caption, list(cells), rows[:MOST_ROWS], [places.get(note, 0) for note in texts], list(places))
+def age_suffix(age: float) -> str:
+    """Write an age for the end of a file's name; nothing if it is NaN."""
+    return "" if isnan(age) else f"-{age:g}dpf"

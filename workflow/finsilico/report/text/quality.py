@@ -9,7 +9,7 @@ from finsilico.core.tracks import AXES
 from finsilico.io.readers.exports import OfReading
 from finsilico.quality.findings import OfFish, OfRecording, OfStudy, OfWell
 from finsilico.quality.study import Quality, set_aside, stopping
-from finsilico.report.text.findings import Wording, sentence, sentences
+from finsilico.report.text.findings import Wording, sentence, sentences, worded
 
 MOST_NAMED = 5
 SCALE_KEYS = "`px_per_cm`, `fps` and `body_length`"
@@ -114,21 +114,13 @@ WORDING: Wording = {
 
 def worded_quality(quality: Quality) -> pd.DataFrame:
     """Return quality.parquet: the checks with each row's `reason`, and the readers' `notes`, in words."""
-    reason, notes = (
-        pd.array(
-            [
-                sentences((f for f in own if (f.severity is Severity.NOTE) == noted), WORDING)
-                for own in quality["findings"]
-            ],
-            "str",
-        )
-        for noted in (False, True)
-    )
-    return quality.assign(findings=reason, notes=notes).rename(columns={"findings": "reason"})
+    faults = [tuple(one for one in own if one.severity is not Severity.NOTE) for own in quality["findings"]]
+    notes = [sentences((one for one in own if one.severity is Severity.NOTE), WORDING) for own in quality["findings"]]
+    return worded(quality.assign(findings=faults, notes=pd.array(notes, "str")), WORDING, "reason")
 
 
 def reasons_set_aside(quality: Quality) -> dict[str, str]:
-    """Say why each recording that is set aside is."""
+    """Return the reason for each recording that is set aside."""
     return {
         name: sentences((finding for finding in findings if finding.severity is Severity.EXCLUSION), WORDING)
         for name, findings in set_aside(quality).items()

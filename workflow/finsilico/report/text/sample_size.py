@@ -9,11 +9,11 @@ from finsilico.core.findings import Finding
 from finsilico.power.plan import OfEthics, Plan
 from finsilico.report.text.experiment import WORDING
 from finsilico.report.text.findings import Wording, sentence, sentences
+from finsilico.report.text.phrases import TESTS, in_words, needed
 from finsilico.virtual.notes import OfExperiment
 from finsilico.virtual.pilot import Pilot
 from finsilico.virtual.results import Notes
 
-TESTS = {"mean": "t test", "rank": "rank test", "survival": "log-rank test"}
 NOT_OWN = {
     "simulated": "the pilot's recordings are simulated",
     "example": "the fish are an example, not your own pilot",
@@ -38,13 +38,9 @@ def units_of(pilot: Pilot) -> str:
     return "wells" if pilot.in_wells else "tanks"
 
 
-def _size(size: Any, largest: int) -> str:
-    return f"more than {largest}" if pd.isna(size) else str(size)
-
-
 def _effect(row: Any) -> str:
     amount = f"{row.effect:+.3g} {row.unit}".strip()
-    return f"'{row.change}' ({amount} in {row.measure.replace('_', ' ')}, from {row.control_mean:.3g})"
+    return f"'{row.change}' ({amount} in {in_words(row.measure)}, from {row.control_mean:.3g})"
 
 
 def answer(row: Any, unit: str) -> str:
@@ -52,14 +48,14 @@ def answer(row: Any, unit: str) -> str:
     if row.effect == 0:
         return f"{row.contrast}: the arms do not differ, so the power shown is the rate of false alarms."
     goal = f"{row.contrast}: to find {_effect(row)} with {row.target:.0%} power and {row.assurance:.0%} assurance takes"
-    need = f"{_size(row.tanks_per_arm, row.largest)} {unit} per arm"
+    need = f"{needed(row.tanks_per_arm, row.largest)} {unit} per arm"
     if not pd.isna(row.tanks_per_arm):
         need += f": {row.tanks_by_arm} {unit}, or {row.animals} animals in all"
         if row.animals_with_exclusions > row.animals:
             need += f" ({row.animals_with_exclusions} animals to allow for {row.exclusions:.0%} exclusions)"
     textbook = "no size" if pd.isna(row.textbook) else row.textbook
     return (
-        f"{goal} {need}. Taking the pilot at its word would give {_size(row.plug_in, row.largest)} per arm, and the "
+        f"{goal} {need}. Taking the pilot at its word would give {needed(row.plug_in, row.largest)} per arm, and the "
         f"textbook formula on its mean and SD {textbook}; neither allows for the error of a small pilot."
     )
 
@@ -85,12 +81,12 @@ def _paragraph(pilot: Pilot, row: Any, verdict: Finding, notes: str) -> str:
     )
     return (
         f"We will use {row.animals_with_exclusions} zebrafish {housing} The primary measure is "
-        f"{row.measure.replace('_', ' ')}, compared by a two-sided {TESTS[row.test]}{dunnett} at α = {row.alpha:g}. "
+        f"{in_words(row.measure)}, compared by a two-sided {TESTS[row.test]} test{dunnett} at α = {row.alpha:g}. "
         f"The size gives {row.target:.0%} power for {row.contrast}: {_effect(row)}. "
         f"{'No other comparison needs more. ' * several}It rests on {row.pilot_tanks} {units} of our own pilot "
         f"({pilot.name}), from which we expect a standard deviation of {sd}. Because a pilot can understate the "
         f"variation, the size was chosen to reach that power with {row.assurance:.0%} assurance; taking the pilot at "
-        f"its word would give {_size(row.plug_in, row.largest)} {units} per arm instead of {row.tanks_per_arm}. The "
+        f"its word would give {needed(row.plug_in, row.largest)} {units} per arm instead of {row.tanks_per_arm}. The "
         f"total {excluded}. Power was found by applying the planned test to {facts['resamples']} experiments resampled "
         f"{source} (finsilico {__version__}). We assume that the fish, their husbandry and the procedure are as in the "
         f"pilot, that {units} are independent and allocated at random, and that treated fish vary {treated}. {notes}"

@@ -135,8 +135,9 @@ def confounding_cautions(design: DesignFindings, factor: str | None = None) -> l
 
 
 def _status(finding: Finding) -> str:
-    role = str(finding.figures.get("role", "")).replace(Role.UNUSED, "not used").replace(Role.BLOCK, "not used")
-    return role or _STATUS.get(finding.kind, finding.kind.name.lower().replace("_", " "))
+    if role := finding.figures.get("role"):
+        return "not used" if role in (Role.UNUSED, Role.BLOCK) else str(role)
+    return _STATUS.get(finding.kind, finding.kind.name.lower().replace("_", " "))
 
 
 def _design(design: DesignFindings) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import pandas as pd
 from finsilico.core.design import GROUP, UNIT, Design, Role, trial_name
 from finsilico.core.measure import Measure
 from finsilico.core.measurements import Measurements
-from finsilico.report.text.ages import at_age
+from finsilico.report.text.phrases import at_age
 from finsilico.stats.outcomes import Assay, Outcome
 
 WELL_COLUMNS = ("recording", "fish", "larva", "age", "plate", "well", "row", "column")

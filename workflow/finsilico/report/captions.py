@@ -1,16 +1,23 @@
-"""Finds, for each numbered figure and table of the papers, the one of ours that answers it."""
+"""The captions of our figures, and which of the papers' figures and tables each one answers."""
 
 from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
-from finsilico.report.caption import Caption
-from finsilico.tables import Table
+from finsilico.tables import Simulated, Table
+
+
+class Caption(Simulated):
+    """The caption of a figure, kept in its table, with the paper's figure that it answers and its place in order."""
+
+    caption: str
+    counterpart: str | None
+    order: int
 
 
 class Counterparts(Table):
-    """The `status` is `generated`, `impossible` for the reason in the `note`, or `missing` from this run."""
+    """The papers' figures and tables: each `generated`, `impossible` as the `note` says, or `missing` from this run."""
 
     paper: str
     item: str
