@@ -16,7 +16,7 @@ MARKS: dict[Certainty, str] = {"known": "", "proposed": "CHECK: ", "unknown": "F
 
 
 def _plain(value: Any) -> Any:
-    """Without NumPy types, and with 30 for 30.0."""
+    """Convert NumPy's types to Python's, and 30.0 to 30."""
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -27,7 +27,7 @@ def _plain(value: Any) -> Any:
 
 
 def typed(value: Any) -> str:
-    """A value as one line of YAML."""
+    """Write a value as one line of YAML."""
     listed = yaml.safe_dump(
         [_plain(value)], default_flow_style=True, allow_unicode=True, width=math.inf, sort_keys=False
     )
@@ -35,6 +35,7 @@ def typed(value: Any) -> str:
 
 
 def wrapped(words: str, first: str, rest: str) -> str:
+    """Wrap text at spaces only, with these prefixes on its first line and on the rest."""
     return textwrap.fill(
         words, WIDTH, initial_indent=first, subsequent_indent=rest, break_long_words=False, break_on_hyphens=False
     )
@@ -42,7 +43,7 @@ def wrapped(words: str, first: str, rest: str) -> str:
 
 @dataclass(frozen=True)
 class Key:
-    """An `optional` key is written as a comment, to show what can be added."""
+    """A key of the study file, with its comment. An `optional` one is commented out, to show what can be added."""
 
     name: str
     value: Any
@@ -51,7 +52,7 @@ class Key:
 
     @classmethod
     def given(cls, name: str, value: Any, comment: str) -> "Key":
-        """A key that only the user can know, who has given it unless `value` is None."""
+        """Make a key that only the user can know. It is left to be filled in if `value` is None."""
         return cls(name, FILL_IN, comment, "unknown") if value is None else cls(name, value, comment)
 
     def __str__(self) -> str:
@@ -61,8 +62,9 @@ class Key:
 
 @dataclass(frozen=True)
 class Draft:
-    """`rows` are those of the sheet. `notes` are for the screen, `left_out` gives each unused file's reason, and
-    `unread` the readers' errors.
+    """A study to be written, with the `rows` of its sheet.
+
+    For the screen there are `notes`, each unused file's reason in `left_out`, and the readers' errors in `unread`.
     """
 
     found: str

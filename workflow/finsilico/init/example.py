@@ -23,14 +23,14 @@ LOST = 0.01  # of the frames
 
 
 def _as_tracked(path: np.ndarray, random: np.random.Generator) -> pd.DataFrame:
-    """In pixels with y pointing down, and with some frames lost."""
+    """Convert a path to pixels with y pointing down, and lose some frames."""
     pixels = np.array(CORNER) + PX_PER_CM * path * [1, -1]
     pixels[random.random(len(pixels)) < LOST] = np.nan
     return pd.DataFrame(pixels, columns=["x (px)", "y (px)"]).round(2).rename_axis("frame")
 
 
 def write_example(folder: Path) -> str:
-    """A subfolder for each group, and a CSV file for each fish. Returns what to tell the user."""
+    """Write a subfolder for each group and a CSV file for each fish, and return what to tell the user."""
     if folder.exists() and any(folder.iterdir()):
         raise InputError(f"{folder} is not empty. Name a new folder.")
     trial: dict[str, Any] = {"arena": {"shape": "box", "size": TANK}, "tanks": FISH, "duration": DURATION, "fps": FPS}

@@ -36,7 +36,7 @@ TRIAL_IN_NAME = re.compile(r"Track-.+-Trial +\d+-")
 
 @dataclass(frozen=True)
 class FolderContents:
-    """`files` are in the chosen `format`. `left_out` gives the reason for each of the others."""
+    """A folder's `files` in the chosen `format`, with the reason for each of the others in `left_out`."""
 
     folder: Path
     format: str
@@ -46,12 +46,13 @@ class FolderContents:
 
     @property
     def simulated(self) -> bool:
+        """Say whether any file's first line marks it as simulated."""
         tables = (path for path in self.files if path.suffix in (".csv", ".tsv") and path.is_file())
         return any(SIMULATED in " ".join(read_grid(path).head[0].cells) for path in tables)
 
 
 def _candidates(folder: Path) -> Iterator[Path]:
-    """Hidden files, spreadsheets' locks and finsilico's own results are passed over."""
+    """Yield the data files, but not hidden files, spreadsheets' locks or finsilico's own results."""
     seen = 0
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if name[0] != "." and not any(Path(parent, name).glob(OWNER))]
@@ -77,7 +78,7 @@ def _kind(path: Path, known: InitOptions, plates: dict[Path, PlateFile]) -> str 
 
 
 def _plates_of_one_file_a_well(kinds: dict[str, list[Path]], plates: dict[Path, PlateFile]) -> None:
-    """DanioVision's text export is EthoVision's. The files of such a plate move to the larvae, as one pattern."""
+    """Move the files of a plate to the larvae, as one pattern: DanioVision's text export is EthoVision's."""
     trials: dict[Path, list[Path]] = {}
     for path in kinds.get("ethovision", ()):
         if trial := TRIAL_IN_NAME.match(path.name):
@@ -91,7 +92,7 @@ def _plates_of_one_file_a_well(kinds: dict[str, list[Path]], plates: dict[Path, 
 
 
 def _chosen(kinds: dict[str, list[Path]], known: InitOptions) -> str | None:
-    """A tracker's files go before plain tables, which may be its by-products; otherwise the commonest kind."""
+    """Choose the commonest kind. A tracker's files go before plain tables, which may be its by-products."""
     wanted = known.format or ("table" if known.columns else None)
     if wanted:
         return next((kind for kind in (wanted, *[HEADERLESS] * (wanted == "table")) if kind in kinds), None)
@@ -112,6 +113,7 @@ def _nothing_found(folder: Path, kinds: list[str], left_out: dict[Path, str]) ->
 
 
 def survey(folder: Path, known: InitOptions) -> FolderContents:
+    """Sort a folder's files by format, and choose the one that the study will use."""
     if known.format not in (None, LARVAE, *TRACKERS):
         raise InputError(f"--format is '{known.format}'{did_you_mean(str(known.format), [LARVAE, *TRACKERS])}.")
     kinds: dict[str, list[Path]] = {}

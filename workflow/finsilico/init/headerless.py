@@ -15,7 +15,7 @@ def _whole(values: Floats) -> bool:
 
 
 def _clock(values: Floats) -> str | None:
-    """A clock mostly stands still or advances; it runs back only where the next fish starts."""
+    """Tell frames or times from other columns: they stand still or advance, except where the next fish starts."""
     steps = np.diff(values)
     if np.isfinite(values).all() and (steps < 0).mean() < 0.05 and (steps > 0).any():
         return "frame" if _whole(values) else "time"
@@ -23,14 +23,14 @@ def _clock(values: Floats) -> str | None:
 
 
 def _names_fish(values: Floats, clock: Floats) -> bool:
-    """Few whole numbers, none of them twice at one time."""
+    """Say whether a column holds few whole numbers, none of them twice at one time."""
     rows = len(values)
     few = len(np.unique(values)) <= 2 * rows / len(np.unique(clock))
     return _whole(values) and few and len(np.unique(np.column_stack([values, clock]), axis=0)) == rows
 
 
 def likely_columns(path: Path) -> tuple[str, ...]:
-    """Names for the leading columns, up to the first x and y. Empty if the file does not look like tracks."""
+    """Name the leading columns, up to the first x and y. Return none if the file does not look like tracks."""
     grid = read_grid(path)
     rows = [row.cells for row in grid.head if len(row.cells) > 1 or grid.is_number(row.cells[0])]
     width = min(len(rows[0]), 4) if rows else 0

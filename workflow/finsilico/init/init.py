@@ -27,7 +27,7 @@ HEADING = """# A finsilico study. Sizes are in cm and times in s. Paths are rela
 
 
 def _name(folder: Path, study: Path, known: InitOptions) -> str:
-    """The folder's name, with a number if another study has taken it."""
+    """Name the study after its folder, with a number if another study has taken that name."""
     if known.name:
         return known.name
     plain = safe_name(folder.name)
@@ -36,7 +36,7 @@ def _name(folder: Path, study: Path, known: InitOptions) -> str:
 
 
 def _cell(value: str | Path, out: Path) -> str:
-    """No cell starts like a spreadsheet's formula. A path is relative to the sheet, and never to a home folder."""
+    """Write a cell that never starts like a formula. A path is relative to the sheet, and never to a home folder."""
     if isinstance(value, str):
         return inert(value)
     path = Path(os.path.relpath(value, out)).as_posix()

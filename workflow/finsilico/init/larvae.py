@@ -20,7 +20,7 @@ COORDINATE = re.compile(r"(^|_|pos|\d)y(\d*|_.*|pos.*)$")  # a table with a y co
 
 @dataclass(frozen=True)
 class PlateFile:
-    """`missing` holds a hint for each key that only the user knows."""
+    """A file of larval activity. With `numbered_bins`, only the user knows how long a bin is."""
 
     format: str
     numbered_bins: bool
@@ -28,7 +28,7 @@ class PlateFile:
 
 
 def recognise_plate(path: Path, *others: Path) -> PlateFile | None:
-    """None unless the file, with the `others` of its trial, holds the activity of the wells of a plate."""
+    """Describe the file if it holds, with the `others` of its trial, the activity of the wells of a plate."""
     numbered_bins = False
     try:
         layout, _, header = next(activity_sheets(path))
@@ -51,7 +51,7 @@ def recognise_plate(path: Path, *others: Path) -> PlateFile | None:
 
 
 def plate_map_factors(path: Path) -> list[str]:
-    """The factors that a plate map gives. Empty for any other file."""
+    """List the factors that a plate map gives. Any other file gives none."""
     try:
         entries = [] if any(activity_sheets(path)) else read_plate_map(path, unnamed="group")
     except UnusableRecording:

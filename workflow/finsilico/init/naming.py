@@ -21,12 +21,13 @@ VIEWS = {"top": "top|above|overhead|dorsal|ventral|below|bottom", "side": "side|
 
 
 def safe_name(text: str) -> str:
+    """Make text fit to be the name of a recording, and so of a file."""
     name = re.sub(r"[^\w.+]+", "-", unicodedata.normalize("NFC", text)).strip("-_.+")
     return name.encode()[-140:].decode(errors="ignore").strip("-_.+") or "recording"
 
 
 def patterns(format: str, files: Sequence[Path]) -> dict[Path, list[Path]]:
-    """Each recording's `file` for the sheet, and the files behind it: several, where each animal has its own."""
+    """Map each recording's `file` for the sheet to the files behind it: several, where each animal has its own."""
     animal = getattr(TRACKERS[format], "ANIMAL_IN_NAME", None)
     groups: dict[Path, list[Path]] = {}
     for path in files:
@@ -37,14 +38,14 @@ def patterns(format: str, files: Sequence[Path]) -> dict[Path, list[Path]]:
 
 
 def name_parts(pattern: Path, folder: Path) -> list[str]:
-    """The folders and the stem that lead to a recording, without the words that every recording has."""
+    """List the folders and the stem that lead to a recording, without the words that every recording has."""
     stem = re.sub(r"[-_](id|fish)?\*$|-Subject 1$", "", pattern.stem)
     parts = [ADDED.sub("", part) for part in (*pattern.parent.relative_to(folder).parts, stem)]
     return [part for part in parts if part and not GENERIC.fullmatch(part)] or [folder.name]
 
 
 def distinct_names(paths: Sequence[Sequence[str]]) -> list[str]:
-    """The last part of each, with as many folders before it as it takes to tell them apart, or else a number."""
+    """Name each path by its last part, with as many folders as it takes to tell them apart, or else a number."""
     for depth in range(1, max(map(len, paths)) + 1):
         names = [safe_name("-".join(parts[-depth:])) for parts in paths]
         if len({name.casefold() for name in names}) == len(names):
@@ -54,7 +55,7 @@ def distinct_names(paths: Sequence[Sequence[str]]) -> list[str]:
 
 
 def view_of(parts: Sequence[str]) -> tuple[str | None, tuple[str, ...]]:
-    """The view that the name speaks of, and the name without that word."""
+    """Return the view that a name mentions, and the name without that word."""
     for view, words in VIEWS.items():
         word = re.compile(rf"[-_ .]*(?<![a-z])({words})([-_ ]?(view|cam|camera))?(?![a-z])", re.I)
         if any(map(word.search, parts)):

@@ -15,6 +15,8 @@ def _sides(value: Any) -> Any:
 
 
 class InitOptions(Settings):
+    """The checked options of `finsilico init`."""
+
     name: Name | None = None
     format: Format | None = None
     fps: Positive | None = None

@@ -26,7 +26,7 @@ def _scatter(axes: Axes, points: Floats) -> None:
 def draw_proposal(
     tanks: Mapping[str, tuple[Floats, Outline]], unit: str, down: set[str], title: str, side: Floats | None
 ) -> bytes:
-    """A PNG of each tank's positions inside its outline. `side` is what a second camera saw, if there is one.
+    """Draw each tank's positions inside its outline, as a PNG. `side` is what any second camera saw.
 
     The axes in `down` are drawn pointing down, as in the video.
     """

@@ -20,7 +20,7 @@ MOVED, SIDE_BY_SIDE = 1.15, 1.5  # how much wider all tracks together are than o
 
 @dataclass(frozen=True)
 class ArenaProposal:
-    """For each of the tracker's arenas, `tanks` has its positions and outline, and `cells` its place in the sheet."""
+    """The proposed keys and, by the tracker's arena, positions and outline (`tanks`) and the sheet's `cells`."""
 
     keys: list[Key]
     tanks: dict[str, tuple[Floats, Outline]]
@@ -29,7 +29,7 @@ class ArenaProposal:
 
 
 def _points(recordings: Sequence[TrackSample]) -> Floats:
-    """With two cameras, a height is paired with any position, since only the range of heights matters."""
+    """Pool the positions. A second camera's heights are paired with any position, since only their range matters."""
     clouds = []
     for each in recordings:
         heights = [np.resize(each.side.points[:, -1], len(each.points))] if each.side else []
@@ -38,7 +38,7 @@ def _points(recordings: Sequence[TrackSample]) -> Floats:
 
 
 def _anchor(outline: Outline) -> list[float]:
-    """A circle's `center` or a box's `origin`, to about a thousandth of the tank."""
+    """Return a circle's `center` or a box's `origin`, to about a thousandth of the tank."""
     values = [*outline.middle[:2], *outline.low[2:]] if outline.round else outline.low
     return [round(float(value), 2 - int(np.floor(np.log10(outline.extent.max())))) + 0.0 for value in values]
 
@@ -46,7 +46,7 @@ def _anchor(outline: Outline) -> list[float]:
 def _scale(
     name: str, given: float | None, camera: TrackSample, span: float, length: float | None, what: str
 ) -> tuple[float | None, list[Key]]:
-    """The units per cm, and the key that the study needs for it. `span` in units and `length` in cm are the tank's."""
+    """Return the units per cm, and any key needed for it. `span` in units and `length` in cm are the tank's."""
     stated, unit = camera.raw.units_per_cm, camera.raw.unit
     if given:
         return given, [Key(name, given, "The files' units per cm.")]
@@ -91,13 +91,13 @@ def _arena(outline: Outline, sizes: list[Any], told: bool) -> Key:
 
 
 def _spread_out(clouds: Sequence[Floats], factor: float) -> bool:
-    """Whether the tracks together are this much wider than the widest of them alone."""
+    """Say whether the tracks together are this much wider than the widest of them alone."""
     widest = np.max([box_around(points).extent for points in clouds], axis=0)
     return bool((box_around(np.concatenate(clouds)).extent > factor * widest).any())
 
 
 def _tanks(recordings: Sequence[TrackSample]) -> dict[str, list[TrackSample]]:
-    """The recordings of each of the tracker's arenas if these lie side by side; otherwise all of them, under ""."""
+    """Group the recordings by the tracker's arenas if these lie side by side, and otherwise under one empty name."""
     arenas: dict[str, list[TrackSample]] = {}
     for each in recordings:
         arenas.setdefault(each.arena or "", []).append(each)
@@ -107,7 +107,7 @@ def _tanks(recordings: Sequence[TrackSample]) -> dict[str, list[TrackSample]]:
 def _scales(
     first: TrackSample, known: InitOptions, extent: Floats, told: list[float | None], sides: Sequence[str]
 ) -> tuple[list[float | None], list[Key]]:
-    """The units per cm along each axis. The side that the tracks fill best is the one to measure by."""
+    """Return the units per cm along each axis, measured by the side that the tracks fill best."""
     axis = int(np.argmax(extent[:2] / [length or 1 for length in told[:2]]))
     scale, keys = _scale("px_per_cm", known.px_per_cm, first, extent[axis], told[axis], sides[axis])
     if first.side is None:
@@ -117,7 +117,7 @@ def _scales(
 
 
 def propose_arena(recordings: Sequence[TrackSample], known: InitOptions, *, from_side: bool) -> ArenaProposal:
-    """The tracker's several arenas are taken to be tanks of one shape and size."""
+    """Propose the scale and the arena. The tracker's several arenas are taken to be of one shape and size."""
     tanks = _tanks(recordings)
     clouds = {name: _points(own) for name, own in tanks.items()}
     is_round = len(known.tank) == 1

@@ -16,7 +16,7 @@ PREDICTED = re.compile("strain|genotype", re.I)
 
 
 def _map_of(path: Path, maps: Sequence[Path], plates: Sequence[Path]) -> Path | None:
-    """The only map there is; otherwise the map that is nearest to this plate in name, and nearest to no other plate."""
+    """Choose the only map there is, or else the one nearest to this plate in name and nearest to no other plate."""
 
     def nearest(one: Path, others: Sequence[Path]) -> Path | None:
         likeness = {
@@ -50,6 +50,7 @@ def _keys(numbered_bins: bool, factors: Sequence[str], known: InitOptions) -> It
 
 
 def draft_plates(contents: FolderContents, known: InitOptions) -> Draft:
+    """Draft the study of the plates in the commonest layout, each with its plate map."""
     kinds = {path: (plate.format, plate.numbered_bins) for path, plate in contents.plates.items()}
     usual = Counter(kinds.values()).most_common(1)[0][0]
     plates = [path for path in contents.files if kinds[path] == usual]

@@ -25,7 +25,7 @@ PREFERRED, SMOOTHED = re.compile("validated|RealSpace"), re.compile("_filtered|_
 
 @dataclass(frozen=True)
 class TrackSample:
-    """`raw` holds only some of the frames. `course` is the group's middle over time, scaled to length one."""
+    """Some frames of a recording, in `raw`. `course` is the group's middle over time, scaled to length one."""
 
     file: Path
     arena: str | None
@@ -37,20 +37,23 @@ class TrackSample:
 
     @property
     def points(self) -> Floats:
+        """Return the tracked positions of all fish, as [point, axis]."""
         points = self.raw.positions.reshape(-1, self.raw.positions.shape[-1])
         return points[np.isfinite(points).all(axis=1)]
 
     @property
     def kind(self) -> tuple[float | None, int]:
+        """Return the scale and the number of axes, which the recordings of a study share."""
         return self.raw.units_per_cm, self.raw.positions.shape[-1]
 
     def repeats(self, other: "TrackSample") -> bool:
+        """Say whether this is another export of the same video."""
         alike = self.frames == other.frames and len(self.raw.fish) == len(other.raw.fish)
         return alike and bool(((self.course * other.course).sum(axis=0) > SAME).all())
 
     @property
     def rank(self) -> tuple[bool, bool]:
-        """Of several exports of one video, the one with the lowest is used."""
+        """Return a sort key that puts the best of several exports of one video first."""
         return not PREFERRED.search(str(self.file)), bool(SMOOTHED.search(str(self.file)))
 
 
@@ -84,7 +87,7 @@ def _arenas(
 
 
 def _named_by_arena(recordings: list[TrackSample]) -> list[TrackSample]:
-    """The tracker's name for an arena matters only where there are several."""
+    """Add the tracker's name for an arena to each recording's name, if there are several."""
     if len({each.arena for each in recordings}) == 1:
         return [replace(each, arena=None) for each in recordings]
     named = []
@@ -117,7 +120,7 @@ def read_recordings(
 
 
 def by_view(recordings: list[TrackSample], wanted: str | None, left_out: dict[Path, str]) -> list[TrackSample]:
-    """Files whose names differ only in a word such as top or side are two cameras on one recording."""
+    """Pair files whose names differ only in a word such as top or side as two cameras, or keep the `wanted` view."""
     views = [(each, *view_of(each.parts)) for each in recordings]
     tops, sides = ({rest: each for each, view, rest in views if view == name} for name in ("top", "side"))
     if not set(tops) & set(sides):

@@ -55,7 +55,7 @@ def _view(recordings: Sequence[TrackSample], known: InitOptions) -> Key:
 
 
 def _flips(first: TrackSample, known: InitOptions, *, from_side: bool) -> Iterator[Key]:
-    """Seen from above, a mirror image changes no measure; so only a height must be known to point up."""
+    """Yield the keys that make a height point up. Seen from above, a mirror image changes no measure."""
     stated = {True: ("y",), False: (), None: None}
     words = "The axes that point down in the files"
     if first.side:
@@ -81,7 +81,7 @@ def _keys(recordings: Sequence[TrackSample], known: InitOptions, view: Key | Non
 
 
 def _groups(recordings: Sequence[TrackSample]) -> list[str]:
-    """The subfolders, if they sort the recordings into groups of two or more; otherwise nothing."""
+    """Return each recording's subfolder if these make groups of two or more, and otherwise empty names."""
     groups = [safe_name(each.parts[0]) if len(each.parts) > 1 else "" for each in recordings]
     files = Counter(group for group, _ in set(zip(groups, (each.file for each in recordings), strict=True)))
     return groups if len(files) > 1 and min(files.values()) > 1 and all(groups) else [""] * len(groups)
@@ -137,6 +137,7 @@ def _notes(recordings: Sequence[TrackSample], groups: list[str], rows: list[dict
 
 
 def draft_swimming(contents: FolderContents, known: InitOptions) -> Draft:
+    """Draft the study of a folder of tracks, with a picture of its arena."""
     format, left_out = "table" if contents.format == HEADERLESS else contents.format, dict(contents.left_out)
     columns = _columns(contents, known)
     options = ReadOptions(columns.value if columns else None, known.point)

@@ -22,23 +22,25 @@ class Outline:
 
     @property
     def low(self) -> Floats:
+        """Return the least coordinate along each axis."""
         return self.middle - self.extent / 2
 
 
 def _furthest(values: Floats, extent: float) -> float:
-    """The greatest value that is not a stray one: a fish gets to a wall by small steps, and a mistake by a leap."""
+    """Find the greatest value that is no stray: a fish gets to a wall by small steps, and a mistake by a leap."""
     tail = np.sort(values[values >= np.quantile(values, 1 - STRAY, method="lower")])
     return float(tail[np.append(np.diff(tail) > GAP * extent, True).argmax()])
 
 
 def box_around(points: Floats) -> Outline:
+    """Fit the smallest box that holds all but stray points."""
     spans = np.ptp(np.quantile(points, [STRAY, 1 - STRAY], axis=0), axis=0)
     low, high = (sign * np.array([*map(_furthest, sign * points.T, spans)]) for sign in (-1, 1))
     return Outline(False, (low + high) / 2, (high - low).clip(1e-3))
 
 
 def circle_around(points: Floats) -> Outline:
-    """In 3D, a cylinder."""
+    """Fit the smallest circle, or in 3D cylinder, that holds all but stray points."""
     box = box_around(points)
     plane = (points[:: 1 + len(points) // MOST_POINTS, :2] - box.middle[:2]) / box.extent[:2].max()
 
@@ -54,4 +56,5 @@ def circle_around(points: Floats) -> Outline:
 
 
 def looks_round(points: Floats) -> bool:
+    """Say whether a circle holds the points in less area than a box does."""
     return bool(np.pi / 4 * circle_around(points).extent[0] ** 2 < box_around(points).extent[:2].prod())

@@ -8,6 +8,7 @@ CHECKSUM = re.compile("sha256:[0-9a-f]{64}|git-sha1:[0-9a-f]{40}")
 
 
 def matches(path: Path, checksum: str) -> bool:
+    """Say whether a file hashes to this checksum."""
     kind, digits = checksum.split(":")
     digest = hashlib.sha256() if kind == "sha256" else hashlib.sha1(b"blob %d\0" % path.stat().st_size)
     with path.open("rb") as file:

@@ -50,6 +50,7 @@ def _attempt(url: str, target: Path, checksum: str | None) -> None:
 
 
 def download(url: str, target: Path, checksum: str | None, sheet: Path) -> None:
+    """Fetch `url` to `target`, and try again after a passing failure. Messages name the `sheet` that lists it."""
     for pause in (*PAUSES, None):
         try:
             _attempt(url, target, checksum)

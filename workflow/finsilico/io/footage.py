@@ -27,6 +27,7 @@ class Camera:
 
     @property
     def times(self) -> Points:
+        """Return the time of each frame, in s."""
         return self.start + np.arange(self.raw.positions.shape[1]) / self.fps
 
 
@@ -41,7 +42,7 @@ class Footage:
 
 @dataclass(frozen=True)
 class Placement:
-    """Where the arena lies in the file: `origin` is the point, in the file's units, that becomes zero."""
+    """The arena's place in the file: `origin` is the point, in the file's units, that becomes zero."""
 
     arena: Arena
     origin: tuple[float, ...]
@@ -97,7 +98,7 @@ def _flipped_axes(cameras: Sequence[Camera], settings: TrackingSettings) -> set[
 
 
 def _frames_in_use(cameras: Sequence[Camera], settings: TrackingSettings) -> slice:
-    """The first camera's frames that all cameras cover, from `start` up to but not including `end`."""
+    """Select the first camera's frames that all cameras cover, from `start` up to but not including `end`."""
     times = cameras[0].times + 1e-6
     first = max(camera.start - 0.5 / camera.fps for camera in cameras)
     last = min(camera.times[-1] + 0.5 / camera.fps for camera in cameras)
@@ -111,7 +112,7 @@ def _frames_in_use(cameras: Sequence[Camera], settings: TrackingSettings) -> sli
 
 
 def _side_view(top: Camera, side: Camera, times: Points) -> Points:
-    """The side camera's nearest frame to each time, for the top camera's fish."""
+    """Take the side camera's nearest frame to each time, for the top camera's fish."""
     fish = top.raw.fish
     if len(fish) == len(side.raw.fish) == 1:
         fish = side.raw.fish
@@ -125,7 +126,7 @@ def _side_view(top: Camera, side: Camera, times: Points) -> Points:
 
 
 def treated_fish(named: Sequence[str], footage: Footage) -> tuple[str, ...]:
-    """The file's own spelling of each id. `all` and `none` mean what they say, unless a fish is called so."""
+    """Find the named fish, as the file spells them. `all` and `none` mean just that, unless a fish is called so."""
 
     def plain(name: str) -> str:
         return name.casefold().removesuffix(".0").lstrip("0")

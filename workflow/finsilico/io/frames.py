@@ -76,7 +76,7 @@ def assemble(place: Path, found: Exports, arena: str | None = None) -> RawTracks
 
 
 def _in_one_arena(place: Path, found: Exports, wanted: str | None) -> Exports:
-    """Fish in different arenas cannot see each other, so they are never read as one group."""
+    """Keep one arena's exports. Fish in different arenas cannot see each other, so they are never one group."""
     arenas = arenas_in(found)
     if wanted is None and len(arenas) > 1:
         raise UnusableRecording(
@@ -91,7 +91,7 @@ def _in_one_arena(place: Path, found: Exports, wanted: str | None) -> Exports:
 
 
 def _named(found: Exports) -> list[Animal]:
-    """Animals keep the tracker's names. Without any, they are numbered from 1 in the order of their files."""
+    """List the animals under the tracker's names or, without any, numbered from 1 in the order of their files."""
     animals = [animal for _, export in found for animal in export.animals]
     if not any(animal.name for animal in animals):
         return [replace(animal, name=str(number)) for number, animal in enumerate(animals, start=1)]
@@ -107,7 +107,7 @@ def _named(found: Exports) -> list[Animal]:
 
 
 def _on_even_frames(path: Path, animals: list[Animal], fps: float | None) -> _Frames:
-    """`fps` is the rate that the file states, if it does."""
+    """Place the rows by frame number, or else by time. `fps` is the rate that the file states, if it does."""
     frames = [animal.frames for animal in animals if animal.frames is not None]
     times = [animal.times for animal in animals if animal.times is not None]
     if len(frames) == len(animals):
@@ -158,7 +158,7 @@ def _by_times(path: Path, animals: list[Animal], times: list[Floats], fps: float
 
 
 def _resolution(stamps: Floats) -> float:
-    """The last decimal place to which the timestamps were written."""
+    """Find the last decimal place to which the timestamps were written."""
     places = (10.0**-digits for digits in range(6))
     return next((place for place in places if np.abs(stamps / place - np.round(stamps / place)).max() < 1e-3), 0.0)
 
@@ -174,7 +174,7 @@ def _placed(path: Path, animals: list[Animal], slots: list[np.ndarray], frames: 
 
 
 def _resampled(path: Path, animal: Animal, times: Floats, even: Floats) -> Floats:
-    """Straight lines between unevenly timed rows. Nothing is drawn across lost rows or a gap."""
+    """Interpolate between unevenly timed rows, but never across lost rows or a gap."""
     distinct, rows, slots = np.unique(times, return_index=True, return_inverse=True)
     positions = np.where(np.isfinite(animal.positions), animal.positions, np.nan)
     if (clashes := np.flatnonzero((np.abs(positions - positions[rows][slots]) > 0).any(axis=1))).size:

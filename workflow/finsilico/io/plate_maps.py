@@ -31,7 +31,7 @@ class WellLabel:
 
 
 def read_plate_map(path: Path, unnamed: str) -> list[WellLabel]:
-    """`unnamed` is the factor of a map that does not name its own."""
+    """Read a plate map in any layout. `unnamed` is the factor of a map that does not name its own."""
     entries: list[WellLabel] = []
     grids = list(read_grids(path))
     blocks = [(grid, index) for grid in grids for index in range(len(grid.head)) if _starts_block(grid, index)]
@@ -70,7 +70,7 @@ def _listed(grid: Grid) -> Iterator[WellLabel]:
 
 
 def _by_group(grid: Grid, factor: str) -> list[WellLabel]:
-    """A genotype file: the groups' names, each above its wells. Empty for any other layout."""
+    """Read a genotype file, which has each group's name above its wells. Any other layout gives nothing."""
     headed = [at for at, row in enumerate(grid.head) if not all(looks_like_well(cell) for cell in row.cells if cell)]
     if not headed or len(grid.head) == HEAD:
         return []
@@ -87,7 +87,7 @@ def _by_group(grid: Grid, factor: str) -> list[WellLabel]:
 
 
 def _numbers(row: Line) -> dict[int, int]:
-    """The plate's column, from 0, under each heading, if the row ends in consecutive numbers."""
+    """Map each heading's position to the plate's column, from 0, if the row ends in consecutive numbers."""
     numbers = {at: re.fullmatch(r"0?([1-9]|1\d|2[0-4])([.,]0+)?", cell) for at, cell in enumerate(row.cells)}
     found = {at: int(number[1]) - 1 for at, number in numbers.items() if number}
     consecutive = len({at - column for at, column in found.items()}) == 1
@@ -95,7 +95,7 @@ def _numbers(row: Line) -> dict[int, int]:
 
 
 def _row_letter(row: Line) -> tuple[int, int] | None:
-    """Where the row's first cell is and which plate row it names, if it is one letter."""
+    """Return the position of the row's first cell and the plate row that it names, if it is one letter."""
     at, cell = next((at, cell.upper()) for at, cell in enumerate(row.cells) if cell)
     return (at, ROWS.index(cell)) if cell in ROWS else None
 
@@ -106,7 +106,7 @@ def _starts_block(grid: Grid, index: int) -> bool:
 
 
 def _block(grid: Grid, index: int, unnamed: str, *, alone: bool) -> Iterator[WellLabel]:
-    """One of several blocks is named by its corner, its title or its worksheet, after its factor or its plate."""
+    """Read one block. One of several is named after its factor or plate, in its corner, title or worksheet."""
     header = grid.head[index]
     columns = _numbers(header)
     corner = next((cell for at, cell in enumerate(header.cells) if cell and at not in columns), "")

@@ -83,7 +83,7 @@ def on_plates(
 
 
 def _place_wells(found: Sequence[WellSeries]) -> dict[str, dict[Well, list[WellSeries]]]:
-    """By plate, each well's parts, with the wells in reading order where their places are known."""
+    """Group the series by plate and well, with the wells in reading order where their places are known."""
     parts: dict[str, dict[str, list[WellSeries]]] = defaultdict(lambda: defaultdict(list))
     for series in found:
         parts[series.plate][spelling(series.name)].append(series)
@@ -117,14 +117,14 @@ def _activity(export: PlateExport, wells: Mapping[str, list[WellSeries]], path: 
 
 
 def _plate_key(name: str) -> str:
-    """One spelling for 2, Plate 2, plate02 and Trial 2."""
+    """Give one spelling to 2, Plate 2, plate02 and Trial 2."""
     return re.sub(r"^(plate|box|trial)?_?0*(?=.)", "", key(name))
 
 
 def _apply_map(
     entries: list[WellLabel], names: dict[str, dict[str, str]], own: str, levels: dict[str, dict[str, str]], path: Path
 ) -> tuple[str, ...]:
-    """Adds the map's levels to `levels`, and returns the wells that only the map has."""
+    """Add the map's levels to `levels`, and return the wells that only the map has."""
     shared = len({entry.plate for entry in entries}) > 1
     absent, matched = {}, False
     for entry in entries:

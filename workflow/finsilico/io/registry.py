@@ -39,7 +39,7 @@ TRACKERS = {name: reader for name, reader in READERS.items() if hasattr(reader, 
 
 
 def matching_files(pattern: Path) -> list[Path]:
-    """The file of this name or, if there is none, the files that match it as a pattern."""
+    """Return the file of this name or, if there is none, the files that match it as a pattern."""
     if pattern.is_file():
         return [pattern]
     folder = next(parent for parent in pattern.parents if parent.is_dir())  # its name may hold brackets

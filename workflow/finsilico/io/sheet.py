@@ -19,7 +19,7 @@ NO_VALUE = (*NO_LEVEL, "na", "-")  # as a factor's level, these two may mean nor
 
 @dataclass(frozen=True)
 class SheetRow:
-    """`keys` holds the filled cells of the columns that finsilico knows, and `factors` all the other cells."""
+    """A row of a sheet. `keys` holds the filled cells of the known columns, and `factors` all the other cells."""
 
     number: int
     keys: dict[str, str]
@@ -31,7 +31,7 @@ def _as_key(heading: str) -> str:
 
 
 def _level(cell: str) -> str:
-    """Numbers lose their typography, such as full-width digits; words stay as typed."""
+    """Give a number plain typography, without full-width digits for example. Words stay as typed."""
     plain = unicodedata.normalize("NFKC", cell)
     return "" if plain.casefold() in NO_LEVEL else plain if re.fullmatch(r"[\d.,]+", plain) else cell
 
@@ -46,7 +46,7 @@ def _heading_problems(headings: list[str], known: Collection[str], study_wide: C
 
 
 def read_sheet(path: Path, known: Collection[str], study_wide: Collection[str]) -> list[SheetRow]:
-    """The rows under the header, which is the first row that names `recording` and `file`."""
+    """Read the rows under the header, which is the first row that names `recording` and `file`."""
     grid = read_grid(path, "recording", "file")
     header = grid.header("recording", "file")
     if header is None:

@@ -23,7 +23,7 @@ STUDY_WIDE = ("name", "model", "method", "simulated", "generator", "format_versi
 
 
 def _place(folder: Path, typed: str) -> Path:
-    """A path as typed in a file in `folder`, with either kind of slash."""
+    """Resolve a path as typed in a file in `folder`, with either kind of slash."""
     return Path(os.path.normpath(folder / os.path.expanduser(PureWindowsPath(typed).as_posix())))  # noqa: PTH111
 
 
@@ -53,7 +53,7 @@ def _file_problems(row: SheetRow, folder: Path) -> Iterator[str]:
 
 
 def _generated_problems(row: SheetRow, folder: Path) -> Iterator[str]:
-    """An example's files are written by the run. A copy of it must never replace, or pass for, a user's own."""
+    """Keep the files that a run simulates for an example from replacing, or passing for, a user's own."""
     for typed in (row.keys[column] for column in FILE_COLUMNS if column in row.keys):
         if PureWindowsPath(typed).name != typed or (folder / typed).exists():
             yield f"{typed} would be simulated, not read; to use your own files, remove `generator` from the study"
@@ -108,7 +108,7 @@ def _rows(path: Path, sheet: Path, larval: bool, problems: list[str]) -> list[Sh
 
 
 def _references(study: Study) -> Iterator[str]:
-    """Problems with keys that name something in the sheet."""
+    """Yield the problems with keys that name something in the sheet."""
     if isinstance(study, SwimmingStudy):  # the factors of a larval study are in its plate maps
         try:
             likeliest_design(study.labels, study.analysis.comparing)
@@ -119,7 +119,7 @@ def _references(study: Study) -> Iterator[str]:
 
 
 def survey_study(path: Path) -> tuple[Study | None, list[str]]:
-    """Every problem, and as much of the study as is sound: its `recordings` leave out the rows that have one."""
+    """Return as much of the study as is sound, and every problem. Its `recordings` leave out the faulty rows."""
     path = Path(path).resolve()
     try:
         document = read_document(path)
@@ -160,7 +160,7 @@ def survey_study(path: Path) -> tuple[Study | None, list[str]]:
 
 
 def load_study(path: Path) -> Study:
-    """The study with its recordings. Their files must exist or have a `url`, but are not read here."""
+    """Load a study with its recordings. Their files must exist or have a `url`, but are not read here."""
     study, problems = survey_study(path)
     if study is None or problems:
         raise Problems(problems)

@@ -16,7 +16,7 @@ LONGEST_GLITCH = 0.5  # s
 
 
 def _fast_steps(tracks: Tracks, path: Points, speed: float, shortest: float) -> NDArray[np.intp]:
-    """The tracked frame before and the one after each step that exceeds both limits, as [step, 2]."""
+    """Find each step that exceeds both limits, as the tracked frames [step, before and after]."""
     seen = np.flatnonzero(~np.isnan(path[:, 0]))
     length = np.linalg.norm(np.diff(path[seen], axis=0), axis=1) / tracks.scene.body_length
     fast = np.flatnonzero(length > np.maximum(shortest, speed * np.diff(seen) / tracks.fps))
@@ -24,7 +24,7 @@ def _fast_steps(tracks: Tracks, path: Points, speed: float, shortest: float) -> 
 
 
 def jumps(tracks: Tracks, path: Points) -> NDArray[np.intp]:
-    """The impossible steps of one fish's `path`, as the frames [step, before and after]."""
+    """Find the impossible steps of one fish's `path`, as the frames [step, before and after]."""
     return _fast_steps(tracks, path, IMPOSSIBLE_SPEED, SHORTEST_JUMP)
 
 
@@ -33,7 +33,7 @@ def _distance(path: Points, first: NDArray[np.intp], second: NDArray[np.intp]) -
 
 
 def glitches(tracks: Tracks, path: Points) -> list[slice]:
-    """The frames of each brief visit elsewhere: one leap away, and one back to near where the fish was."""
+    """Find the frames of each brief visit elsewhere: one leap away, and one back to near where the fish was."""
     before, after = _fast_steps(tracks, path, DART_SPEED, SHORTEST_DART).T
     lengths, returns = _distance(path, before, after), np.zeros(len(after), np.intp)
     away = np.arange(len(after))  # the darts that may yet be undone
@@ -54,12 +54,12 @@ def glitches(tracks: Tracks, path: Points) -> list[slice]:
 
 
 def outside(tracks: Tracks, path: Points) -> NDArray[np.bool_]:
-    """The frames more than a body length past a wall. Good tracks stray by less."""
+    """Mark the frames more than a body length past a wall. Good tracks stray by less."""
     return boundary_distance(tracks.scene.arena, path) < -tracks.scene.body_length
 
 
 def without_glitches(tracks: Tracks) -> Tracks:
-    """With glitches and points outside the arena lost, and a gap too long to bridge after any other jump."""
+    """Blank glitches and points outside the arena, and leave a gap too long to bridge after any other jump."""
     positions = tracks.positions.copy()
     for path in positions.reshape(-1, *positions.shape[2:]):
         for frames in glitches(tracks, path):

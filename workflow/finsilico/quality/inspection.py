@@ -32,7 +32,7 @@ class Trace(Table, extra=True):
 
 
 class FishQuality(Quality):
-    """Speeds are in body lengths a second, `reach` is in body lengths, and times are in s."""
+    """The checks of each fish. Speeds are in body lengths a second, `reach` in body lengths, and times in s."""
 
     fps: float
     lost_share: float
@@ -49,7 +49,7 @@ class FishQuality(Quality):
 
 @dataclass(frozen=True)
 class Inspection:
-    """`figures` holds the fish's cells in `FishQuality`, and `marks` the frames that show each kind of fault."""
+    """One fish's `figures`, its cells in `FishQuality`, and its `marks`, the frames that show each kind of fault."""
 
     fish: str
     figures: dict[str, float]
@@ -57,7 +57,7 @@ class Inspection:
 
 
 def _spread(tracks: Tracks, path: Points) -> Points:
-    """For each frame, the radius that holds nine tenths of its window's positions, in body lengths; NaN if unseen."""
+    """Return for each frame the radius, in body lengths, that holds nine tenths of its window; NaN if unseen."""
     width = max(round(STILL_WINDOW * tracks.fps), 1)
     windows = np.pad(path, ((0, -len(path) % width), (0, 0)), constant_values=np.nan).reshape(-1, width, path.shape[1])
     distances = np.linalg.norm(windows - np.nanmedian(windows, axis=1, keepdims=True), axis=-1)
@@ -72,7 +72,7 @@ def _longest_run(mask: Mask) -> int:
 
 
 def _swaps(tracks: Tracks) -> Mask:
-    """As [fish, frame], where two fish both leave their course and each lands on the other's."""
+    """Mark, as [fish, frame], where two fish both leave their course and each lands on the other's."""
     paths, leap = tracks.positions[0], SWAP_LEAP * tracks.scene.body_length
     swapped = np.zeros(paths.shape[:2], dtype=bool)
     off_course = [np.linalg.norm(np.diff(path, 2, axis=0), axis=1) for path in paths]
@@ -87,13 +87,13 @@ def _swaps(tracks: Tracks) -> Mask:
 
 
 def _one_view_still(tracks: Tracks, top: Points, side: Points) -> Mask:
-    """Where one camera sees the fish on one spot while the other sees it swim."""
+    """Mark the frames in which one camera sees the fish on one spot while the other sees it swim."""
     above, beside = _spread(tracks, top), _spread(tracks, side)
     return (np.minimum(above, beside) < STILL_RADIUS / 2) & (np.maximum(above, beside) > MOVING_RADIUS)
 
 
 def _agreement(tracks: Tracks, top: Points, side: Points) -> float:
-    """The multiple correlation of the side camera's horizontal axis with x and y; NaN for a fish that hardly moves."""
+    """Return the multiple correlation of the side view's horizontal axis with x and y; NaN if it hardly varies."""
     both = np.isfinite(top + side).all(axis=1)
     if both.sum() < 10:
         return np.nan
@@ -136,6 +136,7 @@ def _inspect(footage: Footage, number: int, swapped: Mask, samples: Points) -> I
 
 
 def inspect(footage: Footage) -> list[Inspection]:
+    """Measure how well each fish of a recording was tracked."""
     tracks = footage.tracks
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a fish may be lost throughout
         swapped, samples = _swaps(tracks), tracks.sampled().positions[0]

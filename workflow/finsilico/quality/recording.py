@@ -23,7 +23,7 @@ from finsilico.quality.wells import judge_wells
 
 @dataclass(frozen=True)
 class CheckedRecording:
-    """A usable recording has `tracks` or `activity`. A picture of its checks is drawn from `trace` and `scene`."""
+    """A recording's checks and, if it is usable, its `tracks` or `activity`. `trace` and `scene` are for a picture."""
 
     quality: Quality
     tracks: Tracks | None = None

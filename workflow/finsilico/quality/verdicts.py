@@ -16,7 +16,7 @@ FLAG, EXCLUDE = Severity.CAUTION, Severity.EXCLUSION
 
 
 class Limit(NamedTuple):
-    """A figure above `flag` is flagged, and one above `exclude` sets the recording aside."""
+    """A check's limits: a figure above `flag` is flagged, and one above `exclude` sets the recording aside."""
 
     flag: float
     exclude: float = np.inf

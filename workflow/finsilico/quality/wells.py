@@ -21,7 +21,10 @@ BARELY = 0.05  # of the plate's median activity
 
 
 class WellQuality(Quality):
-    """`row` and `column` count from 1, and `mean_activity` is per minute. A `stocked` well has a larva's label."""
+    """The checks of each well. `row` and `column` count from 1, and `mean_activity` is per minute.
+
+    A `stocked` well has a larva's label.
+    """
 
     plate: str | None
     well: str | None
@@ -39,7 +42,7 @@ class WellQuality(Quality):
 
 
 class Occupancy(NamedTuple):
-    """How many animals a `block` such as a plate has `places` for, the share `lost`, and a trial's `duration` in s."""
+    """The `places` for animals in a `block` such as a plate, the share `lost`, and a trial's `duration` in s."""
 
     block: str
     places: int

@@ -32,17 +32,19 @@ TOTALS = {case(word) for word in ("total", "grand total", "average") for case in
 
 
 class Line(NamedTuple):
+    """A row's cells as text, with its number."""
+
     line: int  # as an editor or a spreadsheet numbers it
     cells: list[str]
 
 
 def key(name: str) -> str:
-    """A heading without its letter case, spacing and punctuation: " Side File" and "side-file" give side_file."""
+    """Drop a heading's letter case, spacing and punctuation: " Side File" and "side-file" give side_file."""
     return "_".join(re.findall(r"[^\W_]+", name.casefold()))
 
 
 def inert(text: str) -> str:
-    """For a cell that we write into delimited text: with a quote before what a spreadsheet would take for a formula."""
+    """Put a quote before text that a spreadsheet would take for a formula, for a cell of delimited text."""
     return f"'{text}" if re.match(r"[=@]|[+-](?![\d.]*$)", text) else text
 
 
@@ -62,7 +64,7 @@ class Grid:
     open_ended: bool = False  # the text stops without a line end, as a file that was cut short does
 
     def rows(self, after: int = 0) -> Iterator[Line]:
-        """The rows below line `after` that hold something, without outer spaces or empty cells at their end."""
+        """Yield the rows below line `after` that hold something, without outer spaces or empty cells at their end."""
         for line, cells in enumerate(self.source(), start=1):
             if line > after and any(stripped := [cell.strip() for cell in cells]):
                 while not stripped[-1]:
@@ -71,6 +73,7 @@ class Grid:
 
     @cached_property
     def head(self) -> list[Line]:
+        """Return the first rows that hold something."""
         return list(islice(self.rows(), HEAD))
 
     @cached_property
@@ -80,21 +83,22 @@ class Grid:
 
     @cached_property
     def decimal_mark(self) -> str | None:
+        """Return the decimal mark of the first rows, or None for a text file in which they do not show it."""
         cells = (cell for row in self.head[-100:] for cell in row.cells[:40] if not cell.isdecimal())
         mark = numerals.decimal_mark(cells, comma_separated=self.separator in (",", ""))
         return mark if self.separator else mark or "."
 
     def place(self, line: int | None = None) -> str:
-        """The start of a message: the file, the worksheet and the line."""
+        """Name the file, the worksheet and the line, as the start of a message."""
         sheet = f", sheet {self.sheet!r}" if self.sheet else ""
         return f"{self.path}{sheet}" + (f", {'line' if self.separator else 'row'} {line}" if line else "")
 
     def header(self, *names: str) -> Line | None:
-        """The first row with all these headings, however they are spelled (see `key`). Rows above it are titles."""
+        """Find the first row with all these headings, however spelled (see `key`). Rows above it are titles."""
         return next((row for row in self.head if {key(name) for name in names} <= set(map(key, row.cells))), None)
 
     def records(self, header: Line) -> Iterator[tuple[int, dict[str, str]]]:
-        """Each row below `header` as its line and {heading as typed: cell}. Columns with no heading are left out."""
+        """Yield each row below `header` as its line and {heading as typed: cell}, without unheaded columns."""
         for name, count in Counter(map(key, header.cells)).items():
             if name and count > 1:
                 raise UnusableRecording(f"{self.place(header.line)}: two columns are called {name!r}. Rename one.")
@@ -104,6 +108,7 @@ class Grid:
             yield line, {name: cell for name, cell in zip(header.cells, cells, strict=False) if name}
 
     def check_width(self, line: int, cells: list[str], width: int) -> None:
+        """Refuse a row of a text file that has filled cells beyond its `width` headings."""
         if self.separator and any(cell.strip() for cell in cells[width:]):
             raise UnusableRecording(
                 f"{self.place(line)}: {len(cells)} cells under {width} headings. "
@@ -111,14 +116,14 @@ class Grid:
             )
 
     def number(self, cell: str) -> float:
-        """The value of one of this grid's cells; NaN for an empty one, `-`, NA and the like."""
+        """Parse one of this grid's cells. An empty one, `-`, NA and the like give NaN."""
         try:
             return numerals.number(cell, self.decimal_mark)
         except ValueError as error:
             raise UnusableRecording(f"{self.place()}: {error}.") from None
 
     def is_number(self, cell: str) -> bool:
-        """Whether the cell holds a number, or says that there is none."""
+        """Say whether the cell holds a number, a time, or a mark for a missing value."""
         try:
             numerals.seconds(cell, self.decimal_mark or ".")
         except ValueError:
@@ -127,7 +132,7 @@ class Grid:
 
 
 def signature(path: Path) -> bytes:
-    """A file's first bytes, which tell its kind. Refuses a file that is missing, empty or too large."""
+    """Return a file's first bytes, which tell its kind. Refuse a file that is missing, empty or too large."""
     if not path.is_file():
         raise InputError(f"{path}: there is no such file. Check its name and folder.")
     check_limit(path, path.stat().st_size, MAX_BYTES, "bytes")
@@ -139,7 +144,7 @@ def signature(path: Path) -> bytes:
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
-    """Turns whatever a file library raises on a damaged file into a message that names the file."""
+    """Turn whatever a file library raises on a damaged file into a message that names the file."""
     try:
         yield
     except InputError:
@@ -150,7 +155,7 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def read_grids(path: Path) -> Iterator[Grid]:
-    """Each worksheet that holds something, or the file's only grid. The content decides the kind, not the name."""
+    """Yield each worksheet that holds something, or the file's only grid. The content decides, not the name."""
     start = signature(path)
     with reading(path):
         if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -167,7 +172,7 @@ def read_grids(path: Path) -> Iterator[Grid]:
 
 
 def read_grid(path: Path, *headings: str) -> Grid:
-    """The first grid of the file that has these headings or, if none has, its first grid."""
+    """Return the first grid of the file that has these headings or, if none has, its first grid."""
     first = None
     for grid in read_grids(path):
         if grid.header(*headings):
@@ -220,7 +225,7 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
 
 
 def _separator(lines: list[str]) -> str:
-    """The separator that splits most lines into the same number of cells."""
+    """Find the separator that splits most lines into the same number of cells."""
 
     def agreeing(separator: str) -> int:
         widths = [len(next(_split([line[:100_000]], separator))) for line in lines if separator in line]
@@ -244,7 +249,7 @@ def _worksheets(path: Path) -> Iterator[Grid]:
 
 
 def _check_workbook_size(path: Path) -> None:
-    """A worksheet is loaded as a full rectangle, which one stray cell far from the others makes enormous."""
+    """Refuse a huge worksheet: it is loaded as a full rectangle, which one far stray cell makes enormous."""
     with zipfile.ZipFile(path) as archive:
         check_limit(path, sum(member.file_size for member in archive.infolist()), MAX_BYTES, "unpacked bytes")
         for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):

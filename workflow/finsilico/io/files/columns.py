@@ -18,7 +18,7 @@ SPELLINGS = 3  # of one name, such as 1, 1.0 and 1,0
 
 @dataclass(frozen=True)
 class ColumnData:
-    """`numbers` and `labels` are keyed by a column's position in the grid."""
+    """Columns of numbers and of text, keyed by their position in the grid, and the line of each row."""
 
     lines: NDArray[np.int64]
     numbers: dict[int, NDArray[np.float64]]

@@ -13,11 +13,13 @@ MAX_SHEET_CELLS = 30_000_000  # in the rectangle that a worksheet spans
 
 
 def check_limit(path: Path, count: float, limit: int, what: str, fix: str = "Split the recording.") -> None:
+    """Refuse a file whose `count` of `what` exceeds the limit."""
     if count > limit:
         raise UnusableRecording(f"{path}: {count:,.0f} {what} is more than the limit of {limit:,}. {fix}")
 
 
 def check_size(path: Path, fish: int, frames: float) -> None:
+    """Refuse a recording with too many fish, frames or positions."""
     check_limit(path, fish, MAX_FISH, "fish", "Check the column that names the fish, or join the tracker's fragments.")
     fix = "Look for a stray frame number or time, or split the recording."
     check_limit(path, frames, MAX_FRAMES, "frames from first to last", fix)

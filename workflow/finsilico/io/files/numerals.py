@@ -22,7 +22,7 @@ def _with_mark(text: str, mark: str) -> float | None:
 
 
 def decimal_mark(cells: Iterable[str], *, comma_separated: bool) -> str | None:
-    """The mark that most of these cells use; None if they do not show it. 1,234 alone shows little."""
+    """Return the mark that most of these cells use, or None if they do not show it. 1,234 alone shows little."""
     sure, possible = dict.fromkeys(".,", 0), dict.fromkeys(".,", 0)
     for cell in cells:
         if max(sure.values()) >= ENOUGH_VOTES:
@@ -38,7 +38,7 @@ def decimal_mark(cells: Iterable[str], *, comma_separated: bool) -> str | None:
 
 
 def number(cell: str, mark: str | None) -> float:
-    """The cell's value, NaN if it says that there is none. Raises ValueError with the cause otherwise."""
+    """Parse a cell, giving NaN for a missing value. Raise ValueError with the cause if it holds anything else."""
     try:
         if mark != ",":
             return float(cell)
@@ -61,7 +61,7 @@ def number(cell: str, mark: str | None) -> float:
 
 
 def seconds(cell: str, mark: str | None) -> float:
-    """Like `number`, and also a clock time such as 0:01:02.5, or an ISO date and time."""
+    """Parse a number, a clock time such as 0:01:02.5, or an ISO date and time."""
     if ":" not in cell:
         return number(cell, mark)
     if clock := _CLOCK.fullmatch(cell.strip()):

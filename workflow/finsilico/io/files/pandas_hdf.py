@@ -31,20 +31,25 @@ class ColumnBlock:
 
 @dataclass(frozen=True)
 class StoredTable:
+    """A pandas table in an open HDF5 file, whose values are yet to be read."""
+
     path: Path
     blocks: list[ColumnBlock]
     index: Any
 
     @property
     def headings(self) -> list[tuple[str, ...]]:
+        """Return each column's headings, one for each level."""
         return [heading for block in self.blocks for heading in block.headings]
 
     def frames(self) -> Floats:
+        """Read the frame numbers, which are the table's index."""
         if self.index.dtype.kind not in "iuf":
             raise UnusableRecording(f"{self.path}: its rows are labelled images, not frames. Use the analysed video's.")
         return np.asarray(self.index[:], dtype=float)
 
     def columns(self, wanted: Sequence[int]) -> dict[int, Floats]:
+        """Read the columns at these positions, a batch of rows at a time."""
         rows = len(self.index)
         check_limit(self.path, rows * len(wanted), MAX_VALUES, "values", "Name one body part in `point`.")
         found: dict[int, Floats] = {column: np.empty(rows) for column in wanted}
@@ -61,7 +66,7 @@ class StoredTable:
 
 
 def stored_table(path: Path, file: Any) -> StoredTable | None:
-    """The file's first pandas table, in either of pandas' layouts."""
+    """Find the file's first pandas table, in either of pandas' layouts."""
     for group in file.values():
         layout = text(group.attrs.get("pandas_type", ""))
         if layout == "frame_table":

@@ -18,7 +18,7 @@ MAX_OPERATIONS = 5_000_000
 
 
 class _Recorded:
-    """Remembers how an object was to be built, and builds nothing."""
+    """A stand-in that remembers how an object was to be built, and builds nothing."""
 
     def __new__(cls, *arguments: Any) -> "_Recorded":
         made = super().__new__(cls)
@@ -59,6 +59,7 @@ class _Unpickler(pickle.Unpickler):
     path: Path
 
     def find_class(self, module: str, name: str) -> Any:
+        """Return the stand-in for an allowed name, and refuse any other."""
         full = f"{module}.{name}".replace("numpy._core.", "numpy.core.").replace("pathlib._local.", "pathlib.")
         if full not in ALLOWED:
             raise UnusableRecording(
@@ -69,7 +70,7 @@ class _Unpickler(pickle.Unpickler):
 
 
 def unpickle(path: Path, file: BinaryIO) -> Any:
-    """Lists, tuples, dicts, text and numbers as they are. Pass a value that may be NumPy's to `revived`."""
+    """Load lists, tuples, dicts, text and numbers as they are. Pass a value that may be NumPy's to `revived`."""
     start = file.tell()
     for count, (operation, argument, _) in enumerate(pickletools.genops(file)):
         if count > MAX_OPERATIONS or ("PUT" in operation.name and int(argument or 0) > MAX_OPERATIONS):
@@ -81,7 +82,7 @@ def unpickle(path: Path, file: BinaryIO) -> Any:
 
 
 def revived(value: Any) -> Any:
-    """The array or number that a stand-in describes; a list for an array of objects; anything else unchanged."""
+    """Build a stand-in's array or number, or a list for an array of objects. Leave anything else unchanged."""
     if isinstance(value, _Scalar):
         dtype, data = value.arguments
         return _numbers(data, dtype, (), "C").item()

@@ -24,7 +24,7 @@ NOT_WELLS = (*TIME, *SUMMARIES, "end", "clock", "zt", "date", "light", "lights",
 
 
 def _find_header(grid: Grid) -> Line | None:
-    """The first row that heads one of the three layouts. A title such as "Time: 14:00" has no bins below it."""
+    """Find the first row that heads one of the three layouts. A title such as "Time: 14:00" has no bins below it."""
     for row in grid.head:
         if column_of(row, *WELL) is not None and len(_bin_columns(grid, row)) > 3:
             return row
@@ -55,7 +55,7 @@ def _read(grid: Grid, header: Line, options: ReadOptions) -> PlateExport:
 
 
 def _with_second_row(grid: Grid, header: Line) -> Line:
-    """The headings joined with a second row of them, if there is one: units, or start, end, middur, middur, ..."""
+    """Join the headings with any second row of them: units, or start, end, middur, middur, ..."""
     second = next((row for row in _below(grid, header)[:1] if not any(is_bin(grid, cell) for cell in row.cells)), None)
     if second is None:
         return header

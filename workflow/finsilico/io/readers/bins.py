@@ -26,17 +26,18 @@ class UnknownBinLength(UnusableRecording):
 
 
 def in_cm(values: np.ndarray, unit: str) -> tuple[np.ndarray, str]:
+    """Convert lengths to cm, and return the values with their unit. Other units stay as they are."""
     return (values * CM_PER[unit], "cm") if unit in CM_PER else (values, unit or UNKNOWN_UNIT)
 
 
 def column_of(header: Line, *names: str) -> int | None:
-    """The column with the first of these headings that the row has."""
+    """Find the column with the first of these headings that the row has."""
     headings = [key(cell) for cell in header.cells]
     return next((headings.index(key(name)) for name in names if key(name) in headings), None)
 
 
 def named_column(grid: Grid, header: Line, activity: str) -> int:
-    """The column that the study's `activity` asks for."""
+    """Find the column that the study's `activity` asks for, or refuse the file."""
     if (column := column_of(header, activity)) is None:
         raise UnusableRecording(
             f"{grid.place(header.line)}: there is no column {activity!r}. "
@@ -46,13 +47,13 @@ def named_column(grid: Grid, header: Line, activity: str) -> int:
 
 
 def is_bin(grid: Grid, label: str) -> bool:
-    """Whether the text names a time bin: 60, 0:01:00, t10 or 0:01:00-0:02:00."""
+    """Say whether the text names a time bin: 60, 0:01:00, t10 or 0:01:00-0:02:00."""
     number = re.fullmatch(r"\d[\d.,]*", label) or (re.search(r"\d", label) and grid.is_number(label))
     return bool(number or _NUMBERED.fullmatch(label) or SPAN.fullmatch(label))
 
 
 def bin_starts(grid: Grid, heading: str, labels: Sequence[str], bin_length: float | None) -> np.ndarray:
-    """The seconds at which the bins with these labels start. The heading may give their unit, as in `time (min)`."""
+    """Return the start, in s, of the bins with these labels. The heading may give their unit, as in `time (min)`."""
     starts = np.array([_start(grid, label) for label in labels])
     if any(":" in label for label in labels):
         return starts - starts.min() if starts.min() > 1e8 else starts  # dates count from the first
@@ -86,7 +87,7 @@ def _start(grid: Grid, label: str) -> float:
 
 
 def whole_bins(start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """Which bins were not cut short, as the last one is when a recording is stopped."""
+    """Mark the bins that were not cut short, as the last one is when a recording is stopped."""
     return ~(end - start < 0.9 * np.nanmedian(end - start))
 
 
@@ -102,7 +103,7 @@ def row_starts(grid: Grid, heading: str, bins: pd.Categorical, bin_length: float
 
 
 def level(grid: Grid, cell: str) -> str:
-    """A factor's level: a number in one spelling (25.0 and 25,0 are 25), text as typed, and nothing for NA or `-`."""
+    """Spell a factor's level: a number in one way (25.0 and 25,0 are 25), text as typed, and NA or `-` as nothing."""
     if cell.casefold() == "none":  # a treatment
         return cell
     try:
@@ -117,7 +118,7 @@ def level(grid: Grid, cell: str) -> str:
 def constant_factors(
     grid: Grid, columns: Mapping[str, pd.Categorical], wells: list[np.ndarray]
 ) -> list[dict[str, str]]:
-    """Each well's level in the columns that never change within a well. `wells` holds each one's rows.
+    """Return each well's level in the columns that never change within a well. `wells` holds each one's rows.
 
     A level need not be repeated in every row of its well.
     """

@@ -20,7 +20,7 @@ DISTANCE = "Distance moved"
 
 
 def _find_first_bin(grid: Grid) -> Line | None:
-    """The first row of trial statistics: one with a span of time in a column that has no heading."""
+    """Find the first row of trial statistics: one with a span of time in a column that has no heading."""
     for index, row in enumerate(grid.head):
         if (time := _time_column(row)) and index:
             above = grid.head[index - 1].cells
@@ -63,7 +63,7 @@ def _read_statistics(grid: Grid, first: Line, options: ReadOptions) -> PlateExpo
 
 
 def _activity_column(grid: Grid, headings: dict[int, list[str]], wanted: str) -> int:
-    """The column whose headings start with the wanted words; its total, if it also has a mean."""
+    """Find the column whose headings start with the wanted words; its total, if it also has a mean."""
     names = {column: " ".join(words) for column, words in headings.items() if words}
     matches = [column for column, name in names.items() if key(name).startswith(key(wanted))]
     if not matches:
@@ -79,7 +79,7 @@ def _find_raw_header(grid: Grid) -> Line | None:
 
 
 def _read_raw(grid: Grid, header: Line, options: ReadOptions) -> PlateExport:
-    """One arena's frames, summed in bins. Frames in which the larva was lost count as the mean of their bin."""
+    """Sum one arena's frames in bins. Frames in which the larva was lost count as the mean of their bin."""
     activity, time = bins.named_column(grid, header, options.activity or DISTANCE), column_of(header, "Trial time")
     assert time is not None
     units = next((row for row in grid.head if row.line > header.line), header)

@@ -23,6 +23,7 @@ ColumnLoader = Callable[[Sequence[int]], tuple[Floats, Mapping[int, Floats]]]
 
 
 def recognises(path: Path) -> bool:
+    """Say whether a file is a pandas table in HDF5, or has DeepLabCut's row `coords`."""
     if is_hdf5(path):
         with open_hdf5(path) as file:
             return stored_table(path, file) is not None
@@ -30,6 +31,7 @@ def recognises(path: Path) -> bool:
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[TrackExport]:
+    """Read each individual's track, in pixels."""
     if not is_hdf5(path):
         yield _read_csv(path, options)
         return
@@ -59,7 +61,7 @@ def _read_csv(path: Path, options: ReadOptions) -> TrackExport:
 
 
 def _carried(cells: list[str], width: int) -> list[str]:
-    """In a spreadsheet, a heading that spans several columns stands only in the first."""
+    """Fill empty headings from the left: in a spreadsheet, one that spans columns stands only in the first."""
     filled = [""]
     for cell in cells + [""] * (width - len(cells)):
         filled.append(cell or filled[-1])

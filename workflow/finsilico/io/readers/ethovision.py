@@ -23,6 +23,7 @@ ANIMAL_IN_NAME = re.compile(r"^Track-.+-Trial +\d+-.+-([^-]+)$")  # Track-experi
 
 
 def recognises(path: Path) -> bool:
+    """Say whether a file has EthoVision's properties or trial time, and a body point's X and Y."""
     grid = read_grid(path)
     first = grid.head[0].cells
     counts_header_lines = len(first) == 2 and first[0].endswith((":", "：")) and first[1].isdecimal()
@@ -30,6 +31,7 @@ def recognises(path: Path) -> bool:
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[TrackExport]:
+    """Read one subject from the text file, or from each worksheet."""
     found = False
     for grid in read_grids(path):
         if header := _header(grid):  # a workbook may also hold sheets of hardware and trial control events
@@ -42,7 +44,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[TrackExport]:
 
 
 def _points(row: Line) -> dict[str, list[int]]:
-    """The columns of each body point, from headings such as "X nose" and "Y nose"."""
+    """Find the columns of each body point, from headings such as "X nose" and "Y nose"."""
     names = [key(cell) for cell in row.cells]
     points = [name[2:] for name in names if name.startswith("x_") and f"y_{name[2:]}" in names]
     return {point: [names.index(f"{axis}_{point}") for axis in "xyz" if f"{axis}_{point}" in names] for point in points}

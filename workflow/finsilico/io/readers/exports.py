@@ -102,12 +102,12 @@ class ActivityLayout(NamedTuple):
 
 
 def natural_order(name: str) -> list[str | int]:
-    """A sort key under which fish2 comes before fish10."""
+    """Return a sort key under which fish2 comes before fish10."""
     return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"(\d{1,18})", name.casefold()))]
 
 
 def rows_by_name(path: Path, labels: pd.Categorical) -> Iterator[tuple[str, NDArray[np.intp]]]:
-    """Each animal of a long table and its rows. Fish 1.0 is fish 1; rows without a name come under ""."""
+    """Yield each animal of a long table and its rows. Fish 1.0 is fish 1; unnamed rows come under an empty name."""
     names = [unicodedata.normalize("NFKC", name).rstrip(".") for name in labels.categories]
     names = ["" if name.casefold() in LOST else re.sub(r"^(\d+)[.,]0*$", r"\1", name) for name in names]
     distinct = {name.casefold(): name for name in reversed(names)}
@@ -118,7 +118,7 @@ def rows_by_name(path: Path, labels: pd.Categorical) -> Iterator[tuple[str, NDAr
 
 
 def choose(path: Path, wanted: str, names: Sequence[str], setting: str) -> int:
-    """Where the name that the study's `setting` asks for stands among those of the file."""
+    """Find the name that the study's `setting` asks for among those of the file, and return its index."""
     for same in (str, key):
         for place, name in enumerate(names):
             if same(name) == same(wanted):
@@ -127,6 +127,6 @@ def choose(path: Path, wanted: str, names: Sequence[str], setting: str) -> int:
 
 
 def doubtful(confidence: Floats, least: float | None, default: float) -> NDArray[np.bool_]:
-    """Where the confidence is too low. A point with none was placed by a person, and is good."""
+    """Mark the points whose confidence is too low. A point with none was placed by a person, and is good."""
     least = default if least is None else least
     return confidence < (least or -np.inf)

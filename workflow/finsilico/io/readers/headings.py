@@ -24,7 +24,7 @@ MORE_HEADINGS = 3  # rows that may lie between the header and the numbers
 
 @dataclass
 class ColumnRoles:
-    """Which column holds what. `points` maps what follows or precedes x, y and z in a heading to their columns.
+    """The role of each column. `points` maps what follows or precedes x, y and z in a heading to their columns.
 
     `scores` maps a point's x column to the column of its own confidence.
     """
@@ -39,7 +39,7 @@ class ColumnRoles:
 
 
 def words_of(heading: str) -> list[str]:
-    """The heading PosX_1 (mm) gives pos, x, 1, mm."""
+    """Split a heading into words: PosX_1 (mm) gives pos, x, 1, mm."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<![A-Za-z])(?<=\d)(?=[xyzXYZ]\b)", " ", heading)
     spaced = re.sub(r"(?<![a-z])([xyz])(?=\d|pos|coord)|(pos)(?=[xyz]\b)", r"\1\2 ", spaced.casefold())
     return key(spaced).split("_")
@@ -77,6 +77,7 @@ def _layout(grid: Grid, headings: Sequence[str]) -> ColumnRoles | None:
 
 
 def from_header(grid: Grid) -> ColumnRoles | None:
+    """Find the roles in the first row that names an x and a y, and the units in any rows below it."""
     for place, row in enumerate(grid.head, start=1):
         if not all(map(grid.is_number, row.cells)) and (layout := _layout(grid, row.cells)):
             layout.after, layout.width = row.line, len(row.cells)
@@ -93,7 +94,7 @@ def from_header(grid: Grid) -> ColumnRoles | None:
 
 
 def from_columns(grid: Grid, names: Sequence[str]) -> ColumnRoles | None:
-    """The study's names replace the file's, if it has any; rows above the first row of numbers are skipped."""
+    """Find the roles from the study's names, which replace the file's. Rows above the first numbers are skipped."""
     layout = _layout(grid, names)
     if layout is None:
         raise UnusableRecording(f"{grid.place()}: `columns` must name x and y, as in [frame, fish, x, y].")

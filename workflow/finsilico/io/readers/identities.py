@@ -12,7 +12,7 @@ MOST_DOUBLED = 0.05  # of a track's rows; with more, the track holds several ani
 
 
 def one_row_per_frame(path: Path, rows: np.ndarray, clock: Floats) -> np.ndarray:
-    """Of the `rows` that share a frame or a time, the first."""
+    """Keep the first of the `rows` that share a frame or a time. Refuse a track with many such rows."""
     rows = rows[np.isfinite(clock[rows])]
     kept = rows[np.unique(clock[rows], return_index=True)[1]]
     if len(rows) - len(kept) > 1 + MOST_DOUBLED * len(rows):
@@ -24,7 +24,7 @@ def one_row_per_frame(path: Path, rows: np.ndarray, clock: Floats) -> np.ndarray
 
 
 def without_empty_tracks(export: TrackExport) -> TrackExport:
-    """A tracker that is told to expect more animals than there are writes tracks with nothing in them."""
+    """Drop the empty tracks that a tracker writes when it is told to expect more animals than there are."""
     empty = [animal.name for animal in export.animals if not _seen(animal).any()]
     if len(empty) in (0, len(export.animals)):
         return export
@@ -33,7 +33,7 @@ def without_empty_tracks(export: TrackExport) -> TrackExport:
 
 
 def joined_fragments(export: TrackExport) -> TrackExport:
-    """A tracker starts a new track when it finds a fish again. Tracks that never share a frame are one fish."""
+    """Join tracks that never share a frame as one fish: a tracker starts a new track when it finds a fish again."""
     animals, seen = export.animals, [_seen(animal) for animal in export.animals]
     clocks = [animal.times if animal.frames is None else animal.frames for animal in animals]
     clock = np.concatenate([own[rows] for own, rows in zip(clocks, seen, strict=True) if own is not None])

@@ -22,11 +22,13 @@ NUMPY, PICKLE = b"\x93NUMPY", b"\x80"
 
 
 def companion(path: Path) -> Path | None:
+    """Find the JSON file beside a CSV file, which holds its frame rate and names."""
     beside = path.with_name("attributes_tidy.json" if path.stem.endswith("_tidy") else "attributes.json")
     return beside if path.suffix.casefold() == ".csv" and beside.is_file() else None
 
 
 def recognises(path: Path) -> bool:
+    """Say whether a file holds an array of trajectories, or is a table with idtracker.ai's attributes."""
     if is_hdf5(path):
         with open_hdf5(path) as file:
             return "trajectories" in file
@@ -36,6 +38,7 @@ def recognises(path: Path) -> bool:
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[TrackExport]:
+    """Read each fish's track in pixels, with the frame rate and names where they are stored."""
     if is_hdf5(path) or signature(path).startswith((NUMPY, PICKLE)):
         trajectories, attributes = _read_binary(path)
         animals = _from_array(path, trajectories)
@@ -83,7 +86,7 @@ def _from_array(path: Path, trajectories: Any) -> list[Animal]:
 
 
 def _from_table(path: Path) -> list[Animal]:
-    """Fish are numbered from 1, as in the program, although the tidy table counts them from 0."""
+    """Read a table's fish, numbered from 1 as in the program, although the tidy table counts them from 0."""
     lone = read_grid(path).header("trajectories1", "trajectories2")  # how the wide table heads a single fish's x and y
     options = ReadOptions(["time", "x", "y"][-len(lone.cells) :] if lone else None)
     animals = next(read_table(path, options)).animals

@@ -16,11 +16,12 @@ RELIABLE = 0.5  # a part must be found this often, relative to the part that is 
 
 
 def parts_to_read(path: Path, parts: Sequence[str], point: str | None) -> list[str]:
+    """Return the body part that `point` names or, without one, all of them."""
     return list(parts) if point is None else [parts[choose(path, point, parts, "point")]]
 
 
 def confident(positions: Floats, confidence: Floats | None, least: float | None, default: float) -> Floats:
-    """One part's [frame, axis], NaN where it is doubtful or at 0, 0, which is how some exports write a lost part."""
+    """Blank one part's [frame, axis] where it is doubtful or at 0, 0, which is how some exports write a lost part."""
     lost = ~np.isfinite(positions).all(axis=1) | (positions == 0).all(axis=1)
     if confidence is not None:
         lost |= doubtful(confidence, least, default)
@@ -28,7 +29,7 @@ def confident(positions: Floats, confidence: Floats | None, least: float | None,
 
 
 def follow(parts: dict[str, Floats]) -> tuple[Floats, Findings]:
-    """The fish's position and a note of how it was chosen: the part named as its centre, or the mean of its parts."""
+    """Return the fish's track, that of the part named as its centre or the mean of its parts, and a note of which."""
     if len(parts) == 1 or not (body := _body(parts)):
         positions = next(iter(parts.values()))
         return positions, () if np.isfinite(positions).any() else (OfReading.NO_CONFIDENCE.finding(),)
@@ -40,7 +41,7 @@ def follow(parts: dict[str, Floats]) -> tuple[Floats, Findings]:
 
 
 def _body(parts: dict[str, Floats]) -> list[str]:
-    """The parts that move together and are found reliably."""
+    """Find the parts that move together and are found reliably."""
     seen = {name: values[np.isfinite(values[:, 0])] for name, values in parts.items() if np.isfinite(values).any()}
     if not seen:
         return []
@@ -57,14 +58,14 @@ def _body(parts: dict[str, Floats]) -> list[str]:
 
 
 def _together(parts: dict[str, Floats]) -> list[str]:
-    """Without the parts that stay far from the rest, as a landmark does that is mistaken now and then for another."""
+    """Drop the parts that stay far from the rest, as a landmark does that is mistaken now and then for another."""
     sample = np.ma.masked_invalid([values[:: 1 + len(values) // 2000] for values in parts.values()])
     squares = np.ma.median(((sample - np.ma.median(sample, axis=0)) ** 2).sum(axis=-1), axis=1).filled(0)
     return [name for name, square in zip(parts, squares, strict=True) if square <= FAR**2 * np.median(squares)]
 
 
 def _middle(parts: list[Floats]) -> Floats:
-    """The mean of the parts. A lost part keeps its place on the body, so that the mean does not jump."""
+    """Average the parts. A lost part keeps its place on the body, so that the mean does not jump."""
     anchor = max(parts, key=lambda values: np.isfinite(values).sum())
     frames, total = np.arange(len(anchor)), np.zeros_like(anchor)
     for values in parts:

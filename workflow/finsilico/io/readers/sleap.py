@@ -22,6 +22,7 @@ Followed = Iterator[tuple[Animal, Findings]]
 
 
 def recognises(path: Path) -> bool:
+    """Say whether a file has SLEAP's arrays, or its columns frame_idx and NODE.x."""
     if is_hdf5(path):
         with open_hdf5(path) as file:
             return "tracks" in file and "node_names" in file
@@ -30,6 +31,7 @@ def recognises(path: Path) -> bool:
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[TrackExport]:
+    """Read each track, in pixels. Unnamed tracks that never share a frame are joined."""
     found = list((_read_hdf5 if is_hdf5(path) else _read_csv)(path, options))
     notes = [note for _, own in found for note in own]
     animals = [animal for animal, _ in found if animal.name] or [animal for animal, _ in found]

@@ -29,6 +29,7 @@ BODY_PARTS = {"head", "nose", "snout", "tail", "body", "eye", "fin"}
 
 
 def recognises(path: Path) -> bool:
+    """Say whether any worksheet has a header that names x and y."""
     return any(from_header(grid) for grid in read_grids(path))
 
 
@@ -48,7 +49,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[TrackExport]:
 
 
 def _chosen_points(grid: Grid, layout: ColumnRoles, wanted: str | None) -> dict[str, list[int]]:
-    """The columns of each fish of a wide table, or of the one point that is followed."""
+    """Return the columns of each fish of a wide table, or of the one point that is followed."""
     names = list(layout.points)
     if wanted is not None and names != [""]:
         parts = {name: name.split("_") for name in names if set(words_of(wanted)) <= set(name.split("_"))}
@@ -96,7 +97,7 @@ def _export(grid: Grid, layout: ColumnRoles, options: ReadOptions) -> TrackExpor
 
 
 def _stops_in_last_fish(fish: np.ndarray, clock: np.ndarray) -> bool:
-    """`fish` numbers each row's fish in order of appearance, so it never falls if one is listed after another."""
+    """Say whether fish are listed in turn and the last ends first. `fish` numbers them in order of appearance."""
     steps = np.diff(fish)
     return bool(steps.any() and (steps >= 0).all() and (clock[-1] < clock[:-1][steps > 0]).all())
 

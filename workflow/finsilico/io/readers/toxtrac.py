@@ -24,7 +24,7 @@ FILE_NAME = re.compile(r"(.*)Tracking(_RealSpace)?(?:_(\d+))?", re.I)
 
 
 def companion(path: Path) -> Path | None:
-    """Pixel files count their arenas from 0; every other file counts from 1."""
+    """Find the Stats file beside this one. Pixel files count their arenas from 0, and every other file from 1."""
     if not (name := FILE_NAME.fullmatch(path.stem)):
         return None
     number = f"_{int(name[3]) + (not name[2])}" if name[3] else ""
@@ -33,6 +33,7 @@ def companion(path: Path) -> Path | None:
 
 
 def recognises(path: Path) -> bool:
+    """Say whether a file has ToxTrac's headings, or the name and shape of its pixel files."""
     grid = read_grid(path)
     if header := grid.header("arena", "track"):
         return any(key(cell).startswith("pos_x") for cell in header.cells)
@@ -43,6 +44,7 @@ def recognises(path: Path) -> bool:
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[TrackExport]:
+    """Read the tracks of each arena, without the fish's reflections."""
     grid = read_grid(path, "arena", "track")
     names, after = _headings(grid)
     at = {name: place for place, name in enumerate(names)}
@@ -72,7 +74,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[TrackExport]:
 
 
 def _headings(grid: Grid) -> tuple[list[str], int]:
-    """The first word of each heading ("Pos. X" gives x), and the line after which the rows start."""
+    """Return the first word of each heading ("Pos. X" gives x), and the line after which the rows start."""
     if header := grid.header("arena", "track"):
         names, after = [key(cell).removeprefix("pos_").split("_")[0] for cell in header.cells], header.line
     else:
@@ -85,7 +87,7 @@ def _headings(grid: Grid) -> tuple[list[str], int]:
 
 
 def _stats(path: Path | None) -> tuple[float | None, bool]:
-    """The frame rate, and False if the arena's size is given twice alike: in pixels and in real space."""
+    """Read the frame rate, and whether there is a calibration: the arena's size in pixels and in real space differ."""
     if path is None:
         return None, True
     grid = read_grid(path)

@@ -20,11 +20,13 @@ ANIMAL_IN_NAME = re.compile(r"_(?:id|fish)(\d+)$")
 
 
 def recognises(path: Path) -> bool:
+    """Say whether a file has TRex's fields."""
     names = _fields(path)[0]
     return any(name.startswith("x#") for name in names) or {"x", "y", "frame", "missing"} <= set(names)
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[TrackExport]:
+    """Read the file's one fish, without the positions that TRex interpolated."""
     names, load = _fields(path)
     x, y = _position_fields(path, names, options.point)
     fields = load([x, y, *(name for name in FIELDS if name in names)])
@@ -72,7 +74,7 @@ def _position_fields(path: Path, names: Sequence[str], point: str | None) -> tup
 
 
 def _fields(path: Path) -> tuple[list[str], Callable[[Sequence[str]], dict[str, Floats]]]:
-    """The file's fields, in lower case and without units, and a function that reads some."""
+    """Return the file's fields, in lower case and without units, and a function that reads some."""
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             members = {name.casefold()[:-4]: name for name in archive.namelist() if name.endswith(".npy")}

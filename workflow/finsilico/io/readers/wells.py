@@ -13,7 +13,7 @@ _NUMBERED = re.compile(r"(?:(?:fish|larva|animal|well|arena|loc|location|box|[cw
 
 @dataclass(frozen=True)
 class Well:
-    """`row` and `column` count from 0, and are None if the name does not give the place away."""
+    """A well's name and place. `row` and `column` count from 0, and are None if the name does not tell them."""
 
     name: str
     row: int | None = None
@@ -21,22 +21,24 @@ class Well:
 
 
 def grid_name(row: int, column: int) -> str:
+    """Name the well at this row and column, counted from 0, as in A01."""
     return f"{ascii_uppercase[row]}{column + 1:02d}"
 
 
 def looks_like_well(text: str) -> bool:
+    """Say whether the text names a well by its place or its number."""
     return bool(_ON_GRID.fullmatch(text) or _NUMBERED.fullmatch(text))
 
 
 def spelling(text: str) -> str:
-    """One spelling for a1, A01 and `Well A-1`, and one for `Fish 7` and FISH007."""
+    """Give one spelling to a1, A01 and `Well A-1`, and one to `Fish 7` and FISH007."""
     if place := _ON_GRID.fullmatch(text):
         return grid_name(ascii_uppercase.index(place[1].upper()), int(place[2]) - 1)
     return re.sub(r"[\s_]|(?<!\d)0+(?=\d)", "", text).upper()
 
 
 def place(names: Sequence[str]) -> list[Well]:
-    """One plate's wells. Numbered wells run along the rows of the smallest standard plate that they mostly fill."""
+    """Place a plate's wells. Numbered ones run along the rows of the smallest standard plate that they mostly fill."""
     if all(_ON_GRID.fullmatch(name) for name in names):
         return [Well(name, ascii_uppercase.index(name[0]), int(name[1:]) - 1) for name in map(spelling, names)]
     numbers = [int(found[1]) - 1 for name in names if (found := _NUMBERED.fullmatch(name))]
@@ -48,7 +50,7 @@ def place(names: Sequence[str]) -> list[Well]:
 
 
 def aliases(wells: Sequence[Well]) -> dict[str, str]:
-    """Each `spelling` by which a plate map may call a well, its name, place or number, and that well's name."""
+    """Map each `spelling` by which a plate map may call a well (its name, place or number) to that well's name."""
     found = []
     for well in wells:
         if well.row is not None and well.column is not None:
