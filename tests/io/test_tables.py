@@ -90,6 +90,23 @@ def test_a_bad_cell_in_the_first_row_of_numbers_is_not_taken_for_a_title(file):
         read("table", file, ReadOptions(["frame", "fish", "x", "y"]))
 
 
+@pytest.mark.parametrize("cells_at_once", [600, 2**21])
+def test_a_late_row_may_be_wider_than_the_first_ones_unless_it_holds_values(file, monkeypatch, cells_at_once):
+    monkeypatch.setattr("finsilico.io.files.cells.CHUNK", cells_at_once)
+    start = "frame,x,y\n" + "".join(f"{frame},1,2\n" for frame in range(450))
+    file.write_text(f"{start}# a, b, c, d, e, f, g, h\n450,3,4,,,,,,\n")
+    assert read("table", file).positions[0].tolist() == [[1, 2]] * 450 + [[3, 4]]
+    file.write_text(f"{start}450,3,4,5,6,7,8,9\n")
+    with pytest.raises(UnusableRecording, match="line 452: 8 cells under 3 headings"):
+        read("table", file)
+
+
+def test_times_may_be_stored_as_durations(file):
+    table = long_table(FISH).drop(columns="frame")
+    table.assign(time=pd.to_timedelta((1000 * table["time"]).round(), "ms")).to_parquet(file)
+    assert read("table", file).fps == pytest.approx(FPS)
+
+
 def test_spellings_of_one_name_are_one_fish(file):
     names = ["Zoé", "ZOÉ", "Zoe\u0301", "Zoé.", "2", "2.0"]
     pd.DataFrame({"frame": [0, 1, 2, 3, 0, 1], "fish": names, "x": 1.5, "y": 2.5}).to_csv(file, index=False)

@@ -27,6 +27,7 @@ SEPARATORS = "\t;|,"  # in order of preference: a comma may also be a decimal ma
 LONGEST_LINE = 2**22
 CHUNK = 2**21  # cells that are held at once
 SPARE_COLUMNS = 2  # beyond the widest of the first rows, so that a row with a stray separator can be named
+MOST_SPARE_COLUMNS = 1000
 # The first cell of a row that a spreadsheet's user adds below the data
 TOTALS = {case(word) for word in ("total", "grand total", "average") for case in (str.lower, str.title, str.upper)}
 
@@ -150,7 +151,7 @@ def reading(path: Path) -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:
-        cause = f"{type(error).__name__}: {error}"[:200]
+        cause = f"{type(error).__name__}: {error}".strip()[:200]
         raise UnusableRecording(f"{path}: the file cannot be read ({cause}). Export or copy it again.") from error
 
 
@@ -197,9 +198,8 @@ def _text_grid(path: Path) -> Grid:
         with reading(path), path.open(encoding=encoding, errors="replace") as file:
             yield from _split(iter(partial(file.readline, LONGEST_LINE), ""), separator)
 
-    def chunks(grid: Grid, after: int, texts: Collection[int]) -> Iterator[pd.DataFrame]:
-        columns = range(grid.width + SPARE_COLUMNS)
-        with reading(path), path.open(encoding=encoding, errors="replace") as file:
+    def parsed(grid: Grid, after: int, texts: Collection[int], columns: range) -> Iterator[pd.DataFrame]:
+        with path.open(encoding=encoding, errors="replace") as file:
             deque(islice(_split(file, separator), after), maxlen=0)
             for chunk in pd.read_csv(
                 file,
@@ -216,6 +216,16 @@ def _text_grid(path: Path) -> Grid:
                 chunksize=1 + CHUNK // len(columns),
             ):
                 yield chunk.set_axis(chunk.index + after + 1)
+
+    def chunks(grid: Grid, after: int, texts: Collection[int]) -> Iterator[pd.DataFrame]:
+        with reading(path):
+            try:
+                for chunk in parsed(grid, after, texts, range(grid.width + SPARE_COLUMNS)):
+                    yield chunk
+                    after += len(chunk)
+            except pd.errors.ParserError:  # a later row, such as a comment, is wider than the first ones
+                widest = min(max(map(len, rows())), grid.width + MOST_SPARE_COLUMNS)
+                yield from parsed(grid, after, texts, range(widest))
 
     return Grid(path, rows, chunks, "", separator, open_ended)
 
@@ -298,4 +308,6 @@ def as_text(value: object) -> str:
     """Spell a cell of any type, a whole number without its .0 and a missing value as nothing."""
     if isinstance(value, float):
         return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
-    return "" if value is None else str(value)
+    if isinstance(value, pd.Timedelta):
+        return str(value.to_pytimedelta())  # h:mm:ss
+    return "" if value is None or value is pd.NaT else str(value)
