@@ -45,12 +45,12 @@ def learning_curve(
     most = min(np.bincount(sample.groups[~test]).min() for test in tests)
     rows: list[dict[str, float]] = []
     for size in np.unique(np.geomspace(FEWEST_TO_TRAIN, most, 6).round().astype(int)):
-        scores = []
-        for test in tests:
+        scores = np.empty(len(tests))
+        for number, test in enumerate(tests):
             train = np.concatenate([random.choice(np.flatnonzero(~test & own), size, replace=False) for own in members])
             guessed = classifier.fit(sample.features[train], sample.groups[train]).predict(sample.features[test])
-            scores.append(balanced_accuracy(guessed == sample.groups[test], sample.groups[test]))
-        rows.append({"larvae_per_group": size, "accuracy": np.mean(scores), "sd": np.std(scores, ddof=1)})
+            scores[number] = balanced_accuracy(guessed == sample.groups[test], sample.groups[test])
+        rows.append({"larvae_per_group": size, "accuracy": scores.mean(), "sd": scores.std(ddof=1)})
     return rows
 
 

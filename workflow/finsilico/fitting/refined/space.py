@@ -42,7 +42,7 @@ def priors(target: Target) -> dict[str, Prior]:
     """Return the prior of each parameter that this recording can show."""
     scene, speeds = target.sampled.scene, target.values["speed"][_swimming(target)]
     speed = float(np.median(speeds)) if len(speeds) else scene.body_length
-    return refined_priors(scene, speed, drifts=_drifts(speeds), freezes=_freezes(target).any())
+    return refined_priors(scene, speed, drifts=_drifts(speeds), freezes=any(_freezes(target)))
 
 
 class Space:
@@ -67,8 +67,8 @@ class Space:
                 effects += [(row, prior.own * leeway * unit) for unit in np.eye(count)[self.swims]]
 
         # Freezing is searched as the odds of being frozen and the odds of resuming, which the data tell apart.
-        stillness, self.freezes = target.values["stillness"], _freezes(target)
-        groups = np.eye(count)[self.freezes] if self.individual else np.ones((int(self.freezes.any()), count))
+        stillness, freezes = target.values["stillness"], _freezes(target)
+        groups = np.eye(count)[freezes] if self.individual else np.ones((int(freezes.any()), count))
         self.freezes = groups.any(axis=0)
         share = (stillness > 0).sum(axis=0) / np.maximum(np.isfinite(stillness).sum(axis=0), 1)
         centres += [
