@@ -46,7 +46,7 @@ class Cohort:
         return iter(self.larvae.groupby("age", dropna=False))
 
 
-class _Grouping(Metadata):
+class _CohortNotes(Metadata):
     factor: str | None
     groups: tuple[str, ...]
     unit: str
@@ -54,12 +54,12 @@ class _Grouping(Metadata):
 
 def write_cohort(cohort: Cohort, path: Path) -> None:
     """Write a study's larvae.parquet."""
-    write_table(cohort.larvae, path, _Grouping(factor=cohort.factor, groups=cohort.groups, unit=cohort.unit))
+    write_table(cohort.larvae, path, _CohortNotes(factor=cohort.factor, groups=cohort.groups, unit=cohort.unit))
 
 
 def read_cohort(path: Path) -> Cohort:
     """Read what `write_cohort` wrote."""
-    return Cohort(Larvae.read(path), **dict(_Grouping.read(path)))
+    return Cohort(Larvae.read(path), **dict(_CohortNotes.read(path)))
 
 
 def _check_classifiable(wells: pd.DataFrame, larvae: Larvae, factor: str, groups: tuple[str, ...]) -> None:
