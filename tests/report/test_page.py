@@ -11,6 +11,7 @@ from finsilico.report.pages import page as parts
 from finsilico.report.pages.page import MOST_ROWS, table
 from finsilico.report.pages.results import Results
 from finsilico.report.text.phrases import listed, number
+from finsilico.tables import write_table
 from tests.report.browser import assert_sound, survey
 
 MARKUP = '"><script>document.write(1)</script><b>{% raw %} &amp; ü'
@@ -51,6 +52,13 @@ def test_a_report_does_not_grow_with_the_number_of_figures(tmp_path):
 def test_a_figure_has_the_same_size_on_the_page_at_any_resolution(tmp_path):
     coarse, fine = (drawn(tmp_path / str(dpi), ["a"], dpi).figures("topic")[0] for dpi in (50, 1200))
     assert (coarse.width, coarse.height) == (fine.width, fine.height)
+
+
+def test_an_empty_table_is_not_linked_to(tmp_path):
+    for name, values in {"empty": [], "full": [1]}.items():
+        write_table(pd.DataFrame({"x": values}), tmp_path / f"{name}.parquet")
+    cards = Results(tmp_path, []).links((f"{name}.parquet", "") for name in ("empty", "full", "absent"))
+    assert [link.path for link, _ in cards.items] == ["full.parquet"]
 
 
 def test_a_section_with_nothing_to_show_is_left_out():

@@ -52,6 +52,7 @@ def test_a_study_with_markup_in_its_names_and_a_recording_set_aside(tmp_path):
         "wavelet at a scale of 0.1 s",
         "in bins of 15 s",
         "2 simulated twins",
+        "Each level of <u>drug is compared with control.",
     ):
         assert words in view["text"]
     assert "fitted by simulation" not in view["text"]

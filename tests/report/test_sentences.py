@@ -5,11 +5,17 @@ from math import nan
 import pandas as pd
 import pytest
 
+from finsilico.config.analysis import AnalysisSettings
+from finsilico.core.design import Design
 from finsilico.quality.study import Quality
 from finsilico.report.pages.answer import assay_headline, classification_headline
+from finsilico.report.pages.methods import units_in_words
 from finsilico.report.pages.provenance import checksums
 from finsilico.report.pages.quality import of_recordings
 from finsilico.report.pages.twins import summary
+from finsilico.stats.assay import DesignFindings
+from finsilico.stats.design import described
+from finsilico.stats.findings import OfDesign
 from finsilico.tables import Provenance, write_table
 
 GROUPS = pd.DataFrame({"metric": ["top_time"], "subjects": "all", "mean": 12.345, "unit": "s"})
@@ -52,6 +58,26 @@ def test_recordings_that_were_set_aside_or_flagged_are_counted():
     statuses = ["flagged", "flagged", "ok", "excluded"]
     quality = Quality.of({"recording": list("aabc"), "fish": list("1211"), "status": statuses, "digest": list("1123")})
     assert of_recordings(quality).startswith("2 of 3 recordings could be used; c is set aside. 1 is flagged")
+
+
+@pytest.mark.parametrize(
+    ("plates", "unit", "nesting"),
+    [
+        ([2], "larva", []),
+        ([6], "plate", ["Each plate held a single level of drug; n still counts subjects."]),
+        ([2, 6], "larva", ["Where each plate held a single level of drug, it was the unit."]),
+    ],
+)
+def test_the_methods_name_the_unit_of_the_tests_at_every_age(plates, unit, nesting):
+    found = []
+    for count in plates:
+        trials = {str(at): {"drug": "ab"[at // 6], "plate": str(at * count // 12)} for at in range(12)}
+        design = Design(trials=trials, levels={"drug": ("a", "b")}, blocks=("plate",))
+        found += [OfDesign.PRIMARY.finding(term="dark_activity", named=True), *described(design)]
+    table = DesignFindings.of({"findings": [(one,) for one in found]})
+    first, *rest = units_in_words(table, AnalysisSettings(primary="dark_activity"), "larva")
+    assert first == f"The {unit} was the unit of analysis, and the primary measure was dark activity."
+    assert rest == nesting
 
 
 def test_poor_twins_and_failed_fits_are_named():

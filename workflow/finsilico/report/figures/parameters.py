@@ -14,7 +14,7 @@ from finsilico.models.parameters import FREEZING, GAINS, PARAMETERS, PITCHING, S
 from finsilico.papers.parameters import ENVIRONMENTS, EVERY, ParameterStatistics, ParameterTrials, cell_name, levels_of
 from finsilico.report.figures.groups import draw_points, draw_series, grid, name_groups, one_legend, wrapped
 from finsilico.report.figures.style import COLUMN, GREY, SOURCE_COLOURS, Plot, group_colour, panels
-from finsilico.report.text.fitting import parameter_tables
+from finsilico.report.text.fitting import described
 from finsilico.stats.anova import Pairs, letters
 from finsilico.stats.effects import summarise
 
@@ -92,7 +92,7 @@ def level_plots(found: ParameterStatistics, design: Design, planar: bool, alpha:
 def table_2_plot(found: ParameterStatistics) -> Plot:
     """Draw the parameters of a study in 3D beside those of Table 2 of Mwaffo et al. 2017."""
     paper = TABLE_2.add_prefix("paper_").reset_index()
-    table = parameter_tables(found)["summary"].query("subjects == 'focal'").merge(paper)
+    table = described(found.summary).query("subjects == 'focal'").merge(paper)
     figure, axes = grid(len(table), height=1.7)
     for panel, row in zip(axes, table.itertuples(), strict=True):
         trials = found.trials[(found.trials["parameter"] == row.parameter) & (found.trials["subjects"] == "focal")]

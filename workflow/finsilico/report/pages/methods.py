@@ -60,7 +60,7 @@ def _terms(design: DesignFindings, kind: OfDesign) -> str:
     return listed(str(one.figures["term"]) for one in findings_of(design, kind))
 
 
-def _units(design: DesignFindings, settings: AnalysisSettings, subject: str) -> Iterator[str]:
+def units_in_words(design: DesignFindings, settings: AnalysisSettings, subject: str) -> Iterator[str]:
     """Say what counted as independent. Ages are analysed apart, so a block may be the unit at only some of them."""
     primaries, nested = (findings_of(design, kind) for kind in (OfDesign.PRIMARY, OfDesign.UNIT))
     if not primaries:
@@ -83,7 +83,7 @@ def _units(design: DesignFindings, settings: AnalysisSettings, subject: str) -> 
 def _comparisons(results: Results, settings: AnalysisSettings, subject: str) -> Iterator[str]:
     design = Design.read(results.folder / "stages/design.json")
     found = Statistics.read(results.folder / "stages/statistics")
-    yield from _units(found.design, settings, subject)
+    yield from units_in_words(found.design, settings, subject)
     tested = found.comparisons.query("role == 'primary'").dropna(subset="p")
     if tested.empty:
         yield "The design allowed no test between groups."

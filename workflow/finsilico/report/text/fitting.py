@@ -36,14 +36,19 @@ def worded_verdicts(verdicts: TwinVerdicts) -> pd.DataFrame:
     return verdicts.assign(unlike=pd.array(notes, dtype="str")).rename(columns={"unlike": "note"})
 
 
+def described(summary: pd.DataFrame) -> pd.DataFrame:
+    """Add each parameter's symbol, unit and meaning to a table."""
+    declared = [PARAMETERS[name] for name in summary["parameter"]]
+    columns = {key: pd.array([getattr(one, key) for one in declared], "str") for key in ("symbol", "unit", "meaning")}
+    return summary.assign(**columns)
+
+
 def parameter_tables(found: ParameterStatistics) -> dict[str, pd.DataFrame]:
     """Return the tables of the published parameters' statistics as users get them, by name."""
-    declared = [PARAMETERS[name] for name in found.summary["parameter"]]
-    described = {key: pd.array([getattr(one, key) for one in declared], "str") for key in ("symbol", "unit", "meaning")}
     return {
         "exclusions": worded(found.exclusions, EXCLUSIONS, "reason"),
         "trials": found.trials,
-        "summary": found.summary.assign(**described),
+        "summary": described(found.summary),
         "anova": worded(found.anova, STATISTICS),
         "tukey": worded(found.tukey, STATISTICS),
     }
