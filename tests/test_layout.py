@@ -65,32 +65,53 @@ def recipe(heading):
 
 USE = """
 from pathlib import Path
-from finsilico.io.registry import recognise
-from tests.io.reading import read
-from finsilico.measures.catalog import find_measure
-from finsilico.measures.scores import by_fish, score
+from finsilico import api
 from finsilico.core.arenas import Box
 from finsilico.core.tracks import Scene, Tracks
+from finsilico.io.registry import recognise
+from finsilico.models.parameters import refined_priors
+from finsilico.models.seeds import tank_keys
+from finsilico.models.simulate import Trial, simulate
+from tests.io.reading import read
+from tests.virtual.pilots import ALONE, fish
+
+def mean(tracks, measure):
+    return api.measure(tracks, [measure])["value"].mean()
 
 raw = read(recognise(Path("track.myt")), Path("track.myt"))
-scores = by_fish(score(Tracks(raw.positions[None], 5, Scene(arena=Box(size=(300, 10))))))
-share = scores.query("metric == 'darting_share'")["value"].iloc[0]
-print(raw.unit, round(share, 2), find_measure("Darting share").name)
+assert raw.unit == "px"
+assert round(mean(Tracks(raw.positions[None], 5, Scene(arena=Box(size=(300, 10)))), "Darting share"), 2) == 0.25
+
+changes = None, "twice the darting share"
+plain, more = (api.simulate("mwaffo2017", tanks=300, duration=30, change=change) for change in changes)
+assert 1.5 < mean(more, "darting_share") / mean(plain, "darting_share") < 2.5
+
+off, on = (simulate(Trial(ALONE, 30), fish(turn_slowing=k), tank_keys(20, 1)) for k in (0, 0.4))
+assert mean(on, "speed") < 0.9 * mean(off, "speed")
+assert "turn_slowing" in refined_priors(ALONE, 6, drifts=False, freezes=False)
 """
 
 
+def insert(path, before, addition):
+    text = path.read_text()
+    assert before in text
+    path.write_text(text.replace(before, addition + before, 1))
+
+
 @pytest.mark.slow
-def test_a_measure_and_a_reader_each_take_one_function_or_file_and_one_line(tmp_path):
-    library = shutil.copytree(LIBRARY, tmp_path / "finsilico")
-    (function, entry), (module, line) = recipe("measure"), recipe("reader")
-    assert entry.count("\n") == line.count("\n") == 1
-    for file, addition in {"measures/series.py": function, "formats/readers/__init__.py": line}.items():
-        (library / file).write_text(f"{(library / file).read_text()}\n{addition}")
-    (library / "formats/readers/mytracker.py").write_text(module)
-    catalog = library / "measures/catalog.py"
-    catalog.write_text(catalog.read_text().replace("\nMEASURES = (\n", f"\nMEASURES = (\n    {entry}"))
+def test_a_measure_a_reader_and_a_model_term_each_take_two_files(tmp_path):
+    library = shutil.copytree(LIBRARY, tmp_path / "workflow" / "finsilico")
+    shutil.copytree(ROOT / "resources", tmp_path / "resources")
+    (function, entry), (module, line), (parameter, prior, term) = map(recipe, ["measure", "reader", "model term"])
+    insert(library / "measures/series.py", "def erratic_turns", function)
+    insert(library / "measures/catalog.py", "    Measure(TRACKED", entry)
+    (library / "io/readers/mytracker.py").write_text(module)
+    insert(library / "io/registry.py", "from finsilico.io.readers import", line)
+    insert(library / "models/parameters.py", '    Parameter("pace_rate"', parameter)
+    insert(library / "models/parameters.py", '        "pace_rate": Prior', prior)
+    insert(library / "models/added.py", "    matching = ", f"    {term}")
     places = [min(frame, 25) * 4 + max(frame - 25, 0) for frame in range(101)]  # 20 cm/s for a quarter, then 5
     (tmp_path / "track.myt").write_text("#MYT\n" + "".join(f"{frame} {x} 5\n" for frame, x in enumerate(places)))
-    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(library.parent), str(ROOT)])}
     done = subprocess.run([sys.executable, "-c", USE], cwd=tmp_path, env=environment, capture_output=True, text=True)
-    assert done.stdout.split() == ["px", "0.25", "darting_share"], done.stderr
+    assert done.returncode == 0, done.stderr
