@@ -27,9 +27,10 @@ def main(
     **tables: Path,
 ) -> None:
     results, plan = ExperimentResults.read(*blocks), Plan.read(*blocks)
-    write_experiment(results, tables, **plan_tables(pilot, plan, results.notes))
+    simulated = not pilot.in_wells or pilot.origin == "simulated"  # resampled wells are those of real larvae
+    write_experiment(results, tables, simulated=simulated, **plan_tables(pilot, plan, results.notes))
     arms = [] if pilot.in_wells else [arms_plot(results, plan.sample_size["measure"])]
-    save([*power_plots(plan, units_of(pilot), settings), *arms], figures, style, simulated=True)
+    save([*power_plots(plan, units_of(pilot), settings), *arms], figures, style, simulated=simulated)
     text = summary(pilot, results, plan)
     with writing(answer) as partial:
         partial.write_text(text + "\n", encoding="utf-8")

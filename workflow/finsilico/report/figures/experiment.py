@@ -12,7 +12,7 @@ from finsilico.config.scenario import PowerSettings
 from finsilico.measures.catalog import catalog, label_of
 from finsilico.report.figures.groups import grid, one_legend, wrapped
 from finsilico.report.figures.style import Plot, group_colour
-from finsilico.virtual.results import ExperimentResults
+from finsilico.virtual.results import ExperimentResults, VirtualTrials
 
 MOST_PANELS, MOST_POINTS, USUAL_PANELS = 12, 40, 6
 LEADING = ("speed", "top_share", "freezing_share", "thigmotaxis", "nearest_neighbour", "polarization")
@@ -25,7 +25,7 @@ def _setting_label(key: str) -> str:
     return key.replace("_", " ").replace(".", " ") + (f" ({unit})" if unit else "")
 
 
-def _dots(panel: Axes, values: pd.DataFrame, levels: pd.Series) -> pd.DataFrame:
+def _dots(panel: Axes, values: VirtualTrials, levels: pd.Series) -> pd.DataFrame:
     """Draw the tanks and their mean at each of the `levels`, with the arms side by side, and return those means."""
     places, arms = list(levels.unique()), list(values["arm"].unique())
     lanes = 1 if levels.equals(values["arm"]) else len(arms)

@@ -14,6 +14,7 @@ from finsilico.config.larvae import LarvalSettings
 from finsilico.core.activity import Activity, mean_present, read_activity
 from finsilico.core.timeline import responses
 from finsilico.io.readers.wells import PLATE_COLUMNS, grid_name
+from finsilico.quality.study import Quality
 from finsilico.report.figures.style import GROUP_COLOURS, PAGE, Plot, panels
 from finsilico.report.text.phrases import age_suffix, at_age
 
@@ -146,7 +147,7 @@ def _time_course(
     return Plot(f"time-course{age_suffix(age)}", figure, traces, caption)
 
 
-def heat_maps(quality: pd.DataFrame) -> Iterator[Plot]:
+def heat_maps(quality: Quality) -> Iterator[Plot]:
     """Draw each well's mean activity at its place on its plate."""
     caption = "Each well's mean activity. Look for edges, rows or columns that differ; quality.parquet gives reasons."
     wells = quality[quality["fish"].notna()]
@@ -166,7 +167,7 @@ def heat_maps(quality: pd.DataFrame) -> Iterator[Plot]:
         yield Plot(name, figure, pd.concat(shown), caption)
 
 
-def _heat_map(axes: Axes, plate: pd.DataFrame, highest: float) -> AxesImage:
+def _heat_map(axes: Axes, plate: Quality, highest: float) -> AxesImage:
     placed = plate["row"].notna().all()
     listed = np.divmod(np.arange(len(plate)), PLATE_COLUMNS[96])
     rows, columns = plate[["row", "column"]].to_numpy(int).T - 1 if placed else listed

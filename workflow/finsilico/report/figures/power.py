@@ -15,7 +15,7 @@ from finsilico.report.figures.style import GREY, Plot, group_colour
 TICK_GAP = 1 / 7  # of the axis, at the least
 
 
-def _panels(table: pd.DataFrame, titles: pd.Series) -> tuple[Figure, list[tuple[Axes, pd.DataFrame]], str]:
+def _panels(table: OfContrast, titles: pd.Series) -> tuple[Figure, list[tuple[Axes, OfContrast]], str]:
     """Make a panel for the rows under each title, and a sentence for the caption if there are too many to draw."""
     groups = list(table.groupby(titles, sort=False))
     figure, axes = grid(min(len(groups), MOST_PANELS), 3, 2.8)
@@ -39,7 +39,7 @@ def _by_size(panel: Axes, sizes: pd.Series, units: str) -> None:
     panel.minorticks_off()
 
 
-def _curve(panel: Axes, rows: pd.DataFrame, index: int, label: str | None = None) -> None:
+def _curve(panel: Axes, rows: PowerCurves, index: int, label: str | None = None) -> None:
     """Draw the plug-in power, with its resampling error."""
     sizes, colour = rows["tanks_per_arm"], group_colour(index)
     panel.plot(sizes, rows["power"], ".--", color=colour, label=label)

@@ -44,7 +44,7 @@ def _short(name: str, length: int) -> str:
     return name if len(name) <= length else f"{name[: length // 2 - 1]}…{name[-length // 2 :]}"
 
 
-def _draw_check(axes: Axes, column: str, quality: pd.DataFrame, rows: pd.Series) -> None:
+def _draw_check(axes: Axes, column: str, quality: Quality, rows: pd.Series) -> None:
     label, factor = CHECKS[column]
     for status, (marker, colour) in STATUS_STYLES.items():
         chosen = quality["status"] == status

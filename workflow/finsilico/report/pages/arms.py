@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
-
 from finsilico.core.tracks import read_tracks
 from finsilico.measures.catalog import label_of, measure_named
 from finsilico.report.pages.page import Bullets, Element, Fold, HtmlTable, Paragraph, strata, table
 from finsilico.report.pages.results import Results, film
 from finsilico.report.text.phrases import counted, in_words, number, varying, when
+from finsilico.virtual.results import Arms, VirtualTrials
 
 OPEN_ROWS, MOST_FILMED = 10, 3
 UNTESTED = (
@@ -17,7 +16,7 @@ UNTESTED = (
 )
 
 
-def extent(arms: pd.DataFrame) -> str:
+def extent(arms: Arms) -> str:
     """Describe an experiment's size, as in "2 arms of 10 virtual tanks, each with 5 fish for 300 s"."""
     counts = {"scenario": arms["scenario"].nunique(), "arm": arms.groupby("scenario").size().max()}
     parts = [counted(count, noun) for noun, count in counts.items() if count > 1]
@@ -25,11 +24,11 @@ def extent(arms: pd.DataFrame) -> str:
     return f"{tanks}, each with {'a single' if sizes == '1' else sizes} fish for {varying(arms['duration'], 4)} s"
 
 
-def _whole(trials: pd.DataFrame) -> pd.DataFrame:
+def _whole(trials: VirtualTrials) -> VirtualTrials:
     return trials[trials["bin"].isna() & (trials["metric"] != "tracked_time")]
 
 
-def means_table(trials: pd.DataFrame) -> HtmlTable:
+def means_table(trials: VirtualTrials) -> HtmlTable:
     """Tabulate each measure's mean and SD over the virtual tanks of each arm."""
     groups = _whole(trials).groupby(["scenario", "metric", "subjects", "arm"], sort=False, as_index=False)
     rows = groups.agg(mean=("value", "mean"), sd=("value", "std"), n=("value", "count"), censored=("censored", "sum"))
@@ -45,7 +44,7 @@ def means_table(trials: pd.DataFrame) -> HtmlTable:
     return table("The virtual tanks of each arm.", strata(rows) | columns, notes)
 
 
-def _widest(trials: pd.DataFrame, by: str) -> str:
+def _widest(trials: VirtualTrials, by: str) -> str:
     """Name the measure whose means spread furthest, in standard deviations, over the values of a column."""
     groups = trials.groupby(["metric", by], observed=True)["value"]
     means, sd = groups.mean().unstack(), groups.std().unstack().mean(axis=1)
@@ -74,7 +73,7 @@ def answer(results: Results) -> list[Element]:
     ]
 
 
-def described(results: Results, arms: pd.DataFrame) -> Iterator[Element]:
+def described(results: Results, arms: Arms) -> Iterator[Element]:
     """Show what was simulated: a film, how each change was made, and a table of the arms."""
     first = arms[arms["scenario"] == arms["scenario"].iloc[0]].head(MOST_FILMED)
     kept = {row.arm: results.folder / "stages/blocks/0/tracks" / f"{row.tracks}.parquet" for row in first.itertuples()}

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import pandas as pd
-
 from finsilico import __version__
 from finsilico.config.experiment import Experiment
 from finsilico.report.pages import arms, sample_size, tank_sweep, validation
@@ -13,6 +11,7 @@ from finsilico.report.pages.page import Bullets, Element, Fold, Page, Paragraph,
 from finsilico.report.pages.provenance import checksums, provenance_section
 from finsilico.report.pages.results import Results
 from finsilico.report.text.phrases import counted, listed
+from finsilico.virtual.results import Arms
 
 KIND = "finsilico experiment report"
 VIRTUAL = "Simulated: every tank here held virtual fish. These are a model's predictions, not observations."
@@ -54,7 +53,7 @@ def _cautions(results: Results) -> list[Element]:
     return [*(Paragraph(note, "caution") for note in notes.loc[~again, "note"]), rest]
 
 
-def _simulating(experiment: Experiment, rows: pd.DataFrame, seed: int) -> Iterator[str]:
+def _simulating(experiment: Experiment, rows: Arms, seed: int) -> Iterator[str]:
     yield f"With finsilico {__version__} (seed {seed}) we simulated {arms.extent(rows)}."
     yield (
         f"Fish were drawn from the {listed(rows['method'])} parameters of {_population(experiment)}, "

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-import pandas as pd
-
 from finsilico import __version__
 from finsilico.config.analysis import AnalysisSettings
 from finsilico.config.study import LarvalStudy, Study, SwimmingStudy
@@ -11,7 +9,7 @@ from finsilico.core.arenas import Box, Circle, bounds
 from finsilico.core.design import Design
 from finsilico.core.tracks import SAMPLE_STEP, Scene
 from finsilico.fitting.stored import FittedStudy
-from finsilico.quality.study import usable
+from finsilico.quality.study import Quality, usable
 from finsilico.report.pages.page import Paragraph, Section
 from finsilico.report.pages.results import Results
 from finsilico.report.text.assay import is_paired
@@ -164,14 +162,14 @@ def swimming_methods(results: Results, study: SwimmingStudy, fitted: FittedStudy
     return methods_section(analysis, _fitting(results, study, seed))
 
 
-def wells_in_words(quality: pd.DataFrame) -> str:
+def wells_in_words(quality: Quality) -> str:
     """Describe a larval study, as in "180 wells of larvae on 2 plates, at 5 days post fertilisation"."""
     used = usable(quality)
     ages = f", at {varying(used['age'].dropna())} days post fertilisation" if used["age"].notna().any() else ""
     return f"{counted(len(used), 'well')} of larvae on {counted(used['plate'].nunique(), 'plate')}{ages}"
 
 
-def _plates(study: LarvalStudy, quality: pd.DataFrame) -> Iterator[str]:
+def _plates(study: LarvalStudy, quality: Quality) -> Iterator[str]:
     wells = quality.dropna(subset=["fish", "bin_length"])
     yield _opening(study, wells_in_words(quality))
     yield f"Activity was recorded in bins of {varying(wells['bin_length'])} s for {varying(wells['duration'], 6)} s."

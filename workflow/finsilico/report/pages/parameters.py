@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from finsilico.core.fit import Estimates
 from finsilico.models.parameters import PARAMETERS
 from finsilico.report.pages.page import Element, Fold, HtmlTable, Paragraph, Section, table
 from finsilico.report.pages.results import Results
@@ -20,7 +21,7 @@ MEASURED = ("ok", "not identified", "at a bound", "fixed")
 FILTERED = "The published fit describes the filtered tracks, so compare it only between recordings filtered alike."
 
 
-def _statuses(method: str, estimates: pd.DataFrame) -> Paragraph:
+def _statuses(method: str, estimates: Estimates) -> Paragraph:
     counts = estimates.loc[estimates["status"] != "fixed", "status"].value_counts()
     found = listed(f"{counts[status]:,} {words}" for status, words in STATUSES.items() if status in counts)
     fitted = f"The {method} fit of {counted(estimates['recording'].nunique(), 'recording')}"
@@ -33,7 +34,7 @@ def _well_determined(statuses: pd.Series) -> str:
     return "not fitted" if not count and (statuses == "fixed").any() else f"{count} of {len(statuses)}"
 
 
-def _summary(estimates: pd.DataFrame) -> HtmlTable:
+def _summary(estimates: Estimates) -> HtmlTable:
     values = estimates[estimates["status"].isin(MEASURED)].groupby("parameter")["estimate"]
     names = [name for name in PARAMETERS if name in values.groups]
     columns = {

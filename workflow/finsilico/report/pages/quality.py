@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import pandas as pd
-
 from finsilico.config.study import Study
 from finsilico.quality.study import Quality, copies, flagged, set_aside
 from finsilico.report.pages.page import Badge, Element, Fold, HtmlTable, Paragraph, Section, table
@@ -15,7 +13,7 @@ BADGES = {"excluded": Badge("set aside", "bad"), "flagged": Badge("flagged", "fa
 OPEN_ROWS = 10  # a longer table of findings is folded away
 
 
-def read_quality(results: Results, study: Study) -> pd.DataFrame:
+def read_quality(results: Results, study: Study) -> Quality:
     """Read the checks with their findings and reasons. Reports get mailed, so a reason names no file's folder."""
     checks = Quality.read(results.folder / "stages" / "quality.parquet")
     quality = worded_quality(checks).assign(findings=checks["findings"])
@@ -29,7 +27,7 @@ def _are(count: int) -> str:
     return "is" if count == 1 else "are"
 
 
-def of_recordings(quality: pd.DataFrame) -> str:
+def of_recordings(quality: Quality) -> str:
     """Say how many recordings could be used, were set aside or were flagged."""
     total, aside = quality["recording"].nunique(), set_aside(quality)
     count = len(flagged(quality))
@@ -42,7 +40,7 @@ def of_recordings(quality: pd.DataFrame) -> str:
     return text if aside else f"{text} No check found a fault."
 
 
-def of_wells(quality: pd.DataFrame) -> str:
+def of_wells(quality: Quality) -> str:
     """Say how many wells could be used, were set aside or were flagged."""
     wells, aside = quality.dropna(subset="fish"), set_aside(quality)
     excluded, marked = ((wells["status"] == status).sum() for status in ("excluded", "flagged"))
@@ -55,7 +53,7 @@ def of_wells(quality: pd.DataFrame) -> str:
     return " ".join(filter(None, parts))
 
 
-def _findings(quality: pd.DataFrame, animals: str) -> HtmlTable:
+def _findings(quality: Quality, animals: str) -> HtmlTable:
     found = quality[quality["status"] != "ok"].sort_values("status", kind="stable")
     alike = found.groupby(["recording", "status", "reason"], sort=False, as_index=False)
     rows = alike.agg(fish=("fish", lambda names: listed(names.dropna()) or "all"))
@@ -63,7 +61,7 @@ def _findings(quality: pd.DataFrame, animals: str) -> HtmlTable:
     return table("What the checks found.", columns | {"Reason": rows["reason"]})
 
 
-def quality_section(summary: str, quality: pd.DataFrame, animals: str, figures: list[Element]) -> Section:
+def quality_section(summary: str, quality: Quality, animals: str, figures: list[Element]) -> Section:
     """Make the section on data quality. `animals` heads the column of fish or wells."""
     findings = _findings(quality, animals)
     shown = findings if len(findings.rows) <= OPEN_ROWS else Fold(f"All {len(findings.rows)} findings", [findings])

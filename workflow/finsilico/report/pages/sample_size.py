@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
-
 from finsilico.config.experiment import Experiment
+from finsilico.power.sample_size import PowerCurves, SampleSizes
 from finsilico.report.pages.page import Bullets, Element, Fold, HtmlTable, Paragraph, Section, Subheading, strata, table
 from finsilico.report.pages.results import Results
-from finsilico.report.text.phrases import counted, in_words, listed, needed, number, percent, varying, when
+from finsilico.report.text.phrases import counted, in_words, listed, needed, percent, varying, when
 
 OPEN_SCENARIOS = 3
 
 
-def _headline(sizes: pd.DataFrame, power: pd.DataFrame) -> str:
+def _headline(sizes: SampleSizes, power: PowerCurves) -> str:
     deciding = sizes[sizes["decides"] & (sizes["effect"] != 0)]
     if deciding.empty:
         rates = power[power["contrast"] == "any arm"] if (power["contrast"] == "any arm").any() else power
@@ -30,7 +29,7 @@ def _headline(sizes: pd.DataFrame, power: pd.DataFrame) -> str:
     return f"The experiment needs {varying(animals)} animals, depending on the scenario.{rest}"
 
 
-def _sizes(rows: pd.DataFrame) -> HtmlTable:
+def _sizes(rows: SampleSizes) -> HtmlTable:
     columns = {
         "Comparison": rows["contrast"],
         "Per arm": map(needed, rows["tanks_per_arm"], rows["largest"]),
@@ -72,7 +71,7 @@ def _measures(results: Results) -> list[Element]:
     columns = {
         "Measure": map(in_words, rows["measure"]),
         "Comparison": rows["contrast"],
-        "Tanks per arm": [number(size) if pd.notna(size) else "more than tried" for size in rows["tanks_per_arm"]],
+        "Tanks per arm": map(needed, rows["tanks_per_arm"], rows["largest"]),
     }
     caption = "Exploratory: how a change shows in other measures is the model's prediction alone."
     return [table(caption, strata(rows) | columns)]

@@ -1,10 +1,9 @@
 """The report of a study."""
 
-import pandas as pd
-
 from finsilico.config.study import LarvalStudy, Study, SwimmingStudy
 from finsilico.fitting.stored import FittedStudy
 from finsilico.papers.verdicts import Verdicts
+from finsilico.quality.study import Quality
 from finsilico.report.pages import twins
 from finsilico.report.pages.answer import answer
 from finsilico.report.pages.claims import claims_section, tally
@@ -32,7 +31,7 @@ def _provenance(results: Results, study: Study, seed: int) -> Section:
     return provenance_section(results, f"{study.path.name} and {study.sheet.name}", seed, settings, checksums(read))
 
 
-def _swimming(results: Results, study: SwimmingStudy, checks: pd.DataFrame, seed: int) -> tuple[str, list[Section]]:
+def _swimming(results: Results, study: SwimmingStudy, checks: Quality, seed: int) -> tuple[str, list[Section]]:
     fitted, usable = FittedStudy.read(results.folder / "parameters.parquet"), of_recordings(checks)
     first, claims = list(answer(results, study.analysis.alpha)), []
     if results.has("claims.parquet"):
@@ -59,7 +58,7 @@ def _swimming(results: Results, study: SwimmingStudy, checks: pd.DataFrame, seed
     ]
 
 
-def _larval(results: Results, study: LarvalStudy, checks: pd.DataFrame, seed: int) -> tuple[str, list[Section]]:
+def _larval(results: Results, study: LarvalStudy, checks: Quality, seed: int) -> tuple[str, list[Section]]:
     usable, primary, one_age = of_wells(checks), results.figures("assay", "primary*"), checks["age"].nunique() < 2
     first = [*answer(results, study.analysis.alpha, study.classify), Paragraph(usable)]
     tests = [

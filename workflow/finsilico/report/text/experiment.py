@@ -114,8 +114,10 @@ def verifications(arms: Arms) -> list[str]:
     return [_verification(arm) if arm.lever else "" for arm in arms.itertuples()]
 
 
-def write_experiment(results: ExperimentResults, paths: Mapping[str, Path], **more: pd.DataFrame) -> None:
+def write_experiment(
+    results: ExperimentResults, paths: Mapping[str, Path], *, simulated: bool = True, **more: pd.DataFrame
+) -> None:
     """Write an experiment's tables as users get them, and any `more`, each to the path of its name."""
     arms = results.arms.assign(verification=pd.array(verifications(results.arms), dtype="str"))
     for name, table in ({"trials": results.trials, "arms": arms, "notes": worded_notes(results.notes)} | more).items():
-        write_table(table, paths[name], Simulated(simulated=True))
+        write_table(table, paths[name], Simulated(simulated=simulated))
