@@ -27,6 +27,7 @@ def test_real_fish_seen_from_the_side_have_the_shares_of_their_raw_frames(real_d
     assert fish["bottom_share"].tolist() == pytest.approx([0.25, 0.47, 0.63, 0.10], abs=0.02)
 
 
+@pytest.mark.filterwarnings("ignore:These animals are simulated")
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
@@ -39,7 +40,7 @@ def test_real_fish_seen_from_the_side_have_the_shares_of_their_raw_frames(real_d
 def test_awkward_designs_give_their_known_answers(real_data, name, expected):
     found = api.compare(real_data / "awkward" / name / "study.yaml").comparisons.query("role == 'primary'")
     for column, values in expected.items():
-        assert found[column].tolist() == pytest.approx(values, rel=0.2 if column in ("p", "difference") else 0)
+        assert found[column].tolist() == (pytest.approx(values, rel=0.2) if column in ("p", "difference") else values)
 
 
 def test_the_medaka_pairs_are_counted_once_and_tested_by_their_runs(real_data):

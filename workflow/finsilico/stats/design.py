@@ -64,6 +64,8 @@ def described(design: Design) -> Iterator[Finding]:
     for name, role in design.roles.items():
         if role is Role.POOLED:
             yield OfDesign.POOLED.finding(CAUTION, term=name)
+        elif role is Role.STRATUM and not any(row[name] for row in design.trials.values()):
+            continue  # larvae whose age is not given
         elif role not in (Role.FACTOR, Role.SUBJECT) and name not in design.blocks:
             yield OfDesign.ROLE.finding(term=name, role=role.value)
 
