@@ -20,7 +20,7 @@ PINS = ROOT / "envs" / "requirements.txt"
 
 
 def install() -> None:
-    """Does nothing if the last install finished, in this folder and from the same lists of packages."""
+    """Install into .venv, unless the last install finished, in this folder and from the same lists of packages."""
     wanted = hashlib.sha256(bytes(ROOT) + PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
     stamp = ENVIRONMENT / "installed"
     if stamp.is_file() and stamp.read_text() == wanted:
@@ -36,6 +36,7 @@ def install() -> None:
 
 
 def main(arguments: list) -> None:
+    """Install if need be, then run the tests or the default job."""
     if sys.version_info < (3, 11) or os.name == "nt":
         sys.exit("finsilico needs Python 3.11 or newer, on Linux, macOS or Windows Subsystem for Linux.")
     install()
