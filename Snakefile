@@ -11,9 +11,13 @@ ROOT = Path(workflow.snakefile).parent  # not its basedir, which is elsewhere wh
 sys.path.insert(0, str(ROOT / "workflow"))  # a checkout runs its own library, whatever is installed
 
 from finsilico.errors import STOPPED, InputError
+from finsilico.pipeline import stale
+from finsilico.pipeline.batches import Stage, receipt_of
 from finsilico.pipeline.launch import RUN, Launcher
+from finsilico.pipeline.progress import Step
+from finsilico.pipeline.worker import SERVER
 from finsilico.pipeline.session import Session
-from finsilico.pipeline.scope import load_run, one_of
+from finsilico.pipeline.scope import DOWNLOADED, load_run, one_of
 
 
 configfile: str(ROOT / "config" / "config.yaml")
@@ -31,7 +35,8 @@ ENVIRONMENT = str(ROOT / "envs" / "finsilico.yaml")
 TARGETS = []
 DEPLOYED = "conda" in map(str, workflow.deployment_settings.deployment_method)
 job = Launcher("python" if DEPLOYED else sys.executable, ROOT / "workflow", SEED)
-each_recording = SCOPE.each_recording
+ALL_RECORDINGS = {name: list(study.recordings) for name, study in STUDIES.items()}
+SWIMMERS = {name: ALL_RECORDINGS[name] for name in SWIMMING}
 
 SESSION = Session(
     SCOPE,
@@ -40,6 +45,7 @@ SESSION = Session(
 )
 if workflow.is_main_process:
     SESSION.watch(logger)
+    stale.forget_undone(STUDIES)
 
 
 onstart:
@@ -47,6 +53,9 @@ onstart:
         SESSION.start()
     except InputError as error:
         sys.exit(f"\n{STOPPED}{error}")
+    if workflow.local_exec and not DEPLOYED:
+        SESSION.held.enter_context(job.serving())
+    prepare(workflow.dag)
 
 
 onsuccess:
@@ -56,8 +65,7 @@ onsuccess:
 wildcard_constraints:
     study=one_of(STUDIES),
     experiment=one_of(EXPERIMENTS),
-    recording="[^/]+",
-    method="published|refined",
+    batch=r"\d+",
 
 
 include: "workflow/rules/examples.smk"
@@ -66,12 +74,14 @@ include: "workflow/rules/kinematics.smk"
 include: "workflow/rules/calibrate.smk"
 include: "workflow/rules/refine.smk"
 include: "workflow/rules/twins.smk"
+include: "workflow/rules/parameters.smk"
 include: "workflow/rules/measure.smk"
 include: "workflow/rules/statistics.smk"
 include: "workflow/rules/larvae.smk"
 include: "workflow/rules/experiments.smk"
 include: "workflow/rules/throughput.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/upkeep.smk"
 
 
 rule all:

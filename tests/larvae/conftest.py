@@ -9,8 +9,8 @@ from finsilico.config.analysis import ComparisonSettings
 from finsilico.config.larvae import LarvalSettings
 from finsilico.io.plates import Plates
 from finsilico.io.readers.wells import place
+from finsilico.measures.stored import kept
 from finsilico.measures.study import measure_plates
-from finsilico.quality.study import usable
 from finsilico.quality.wells import judge_wells
 from finsilico.stats.wells import design_of_wells
 from finsilico.virtual.larvae import simulate_plate
@@ -46,8 +46,8 @@ class SimulatedStudy:
         return cohort_of(pd.concat(self.quality), self.design(), "strain")
 
     def measurements(self):
-        wells = set(usable(pd.concat(self.quality))[["recording", "fish"]].itertuples(index=False, name=None))
-        return measure_plates(self.activities.items(), dict.fromkeys(self.activities, self.settings.timeline), wells)
+        measured = measure_plates(self.activities.items(), dict.fromkeys(self.activities, self.settings.timeline))
+        return kept(measured, pd.concat(self.quality), simulated=False)
 
     def problems(self):
         return list(problems(self.cohort(), pd.concat(self.features), self.settings.windows))

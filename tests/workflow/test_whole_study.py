@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from finsilico import __version__
-from finsilico.pipeline.jobs import checksum
+from finsilico.io.checksums import checksum
 from finsilico.tables import read_notes, read_table
 from tests.quality.studies import FPS, swimming, write_recording, write_study
 from tests.workflow.project import Project, edited

@@ -27,7 +27,8 @@ from finsilico.io.study import load_study
 from finsilico.measures.activity import light_dark, score_wells
 from finsilico.measures.catalog import find_measure
 from finsilico.measures.scores import by_fish, score
-from finsilico.measures.study import measure_study, measure_tanks
+from finsilico.measures.stored import kept, with_usual
+from finsilico.measures.study import measure_plates, measure_tanks
 from finsilico.models.estimates import estimates_table, school_of
 from finsilico.pipeline.study import ReadStudy, read_study
 from finsilico.quality.study import usable
@@ -162,7 +163,7 @@ def _of_groups(groups: Mapping[str, Tracks], settings: AnalysisSettings) -> tupl
         for number, positions in enumerate(tracks.positions, start=1):
             tanks[f"{group} {number}"] = replace(tracks, positions=positions[None])
             sheet[f"{group} {number}"] = {"group": str(group)}
-    measured = measure_tanks(tanks.items(), settings.measuring)
+    measured = with_usual(measure_tanks(tanks.items(), settings.measuring))
     return replace(measured, simulated=any(one.simulated for one in groups.values())), design_of(
         sheet, settings.comparing
     )
@@ -181,8 +182,12 @@ def compare(study: str | Path | Mapping[str, Tracks], **analysis: Any) -> Compar
             raise InputError(problem)
         with naming(study):
             design = read.design()
-        schedules = loaded.schedules if isinstance(loaded, LarvalStudy) else {}
-        measured = measure_study(read.recordings.items(), read.quality, settings.measuring, schedules, loaded.simulated)
+        recordings: Any = read.recordings.items()
+        if isinstance(loaded, LarvalStudy):
+            measured = measure_plates(recordings, {name: row.timeline for name, row in loaded.recordings.items()})
+        else:
+            measured = measure_tanks(recordings, settings.measuring)
+        measured = kept(measured, read.quality, loaded.simulated)
     statistics, found = analyse(measured, design, settings), assays(measured, design, settings)
     tables = assay_tables(found, statistics, settings.alpha, larval=measured.in_wells)
     if measured.simulated:

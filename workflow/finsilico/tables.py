@@ -95,9 +95,12 @@ class Table(pd.DataFrame):
         return cls.of(pd.concat([part for part in parts if len(part)] or [cls.of()], ignore_index=True))
 
     @classmethod
-    def read(cls, path: Path) -> Self:
-        """Read a table of this kind."""
-        table = read_table(path)
+    def read(cls, *paths: Path) -> Self:
+        """Read any number of tables of this kind as one."""
+        parts = [pq.ParquetFile(path).read(use_threads=False) for path in paths]
+        if not (parts := [part for part in parts if len(part)] or parts[:1]):
+            return cls.of()
+        table = pa.concat_tables(parts, promote_options="permissive").to_pandas()
         for name, kind in cls.declared().items():
             if get_origin(kind) is tuple and name in table:
                 table[name] = list(map(cache(TypeAdapter(kind).validate_json), table[name]))
@@ -128,7 +131,7 @@ class Tables:
     def read(cls, *folders: Path) -> Self:
         """Read what `write` wrote, into one folder or several."""
         kinds = cls._kinds().items()
-        return cls(**{name: kind.joined(kind.read(at / f"{name}.parquet") for at in folders) for name, kind in kinds})
+        return cls(**{name: kind.read(*(at / f"{name}.parquet" for at in folders)) for name, kind in kinds})
 
     def write(self, folder: Path) -> None:
         """Write each table into a folder."""

@@ -168,9 +168,9 @@ rule tank_sweep:
 rule validation:
     """Compare ten virtual fish in 3D with the recorded ones, if there are any (Mwaffo et al. 2017)."""
     input:
+        lambda w: READING.receipts_for(SCOPE.pilots.get(w.experiment)),
         blocks=BLOCKS,
         tanks=lambda w: SCHEDULED[w.experiment].recorded_tanks,
-        tracks=lambda w: SCHEDULED[w.experiment].recorded_tracks,
     output:
         **EXPERIMENT_TABLES,
         comparison="results/{experiment}/comparison.parquet",
@@ -190,6 +190,7 @@ rule validation:
     params:
         **job(
             "report/validation",
+            tracks=lambda w: SCHEDULED[w.experiment].recorded_tracks,
             pilot=lambda w: SCHEDULED[w.experiment].pilot,
             style=CONFIG.figures,
         ),
@@ -221,9 +222,9 @@ rule validate_study:
 rule compare_validation:
     """Compare those virtual fish with the study's recorded ones."""
     input:
+        READING.receipts,
         blocks=[rules.validate_study.output.block],
         tanks=lambda w: VALIDATIONS[w.study].recorded_tanks,
-        tracks=lambda w: VALIDATIONS[w.study].recorded_tracks,
     output:
         **{name: f"results/{{study}}/validation/{name}.parquet" for name in (*EXPERIMENT_TABLES, "comparison")},
         figures=report(
@@ -238,7 +239,12 @@ rule compare_validation:
     conda:
         ENVIRONMENT
     params:
-        **job("report/validation", pilot=lambda w: VALIDATIONS[w.study].pilot, style=CONFIG.figures),
+        **job(
+            "report/validation",
+            tracks=READING["recorded"].paths,
+            pilot=lambda w: VALIDATIONS[w.study].pilot,
+            style=CONFIG.figures,
+        ),
     shell:
         RUN
 
@@ -248,7 +254,7 @@ rule dose_sweep:
     input:
         parameters="results/{study}/parameters.parquet",
         design=rules.settle_design.output.design,
-        tanks=rules.measure_recordings.output.trials,
+        tanks=rules.gather_measures.output.trials,
     output:
         block=directory("results/{study}/stages/dose-sweep"),
     log:
@@ -301,11 +307,12 @@ rule compare_sweep:
 rule experiments:
     """Every experiment of the run, and those that its studies run by themselves."""
     input:
-        expand(EXPERIMENT_TABLES["trials"], experiment=SCHEDULED),
-        expand(rules.sample_size.output.power, experiment=KINDS["sample-size"]),
-        expand(rules.tank_sweep.output.speeds, experiment=KINDS["tank-sweep"]),
+        expand(rules.summarise_experiment.output, experiment=KINDS["plain"]),
+        expand(rules.validation.output, experiment=KINDS["validation"]),
+        expand(rules.sample_size.output, experiment=KINDS["sample-size"]),
+        expand(rules.tank_sweep.output, experiment=KINDS["tank-sweep"]),
         expand(rules.save_trials.output, experiment=FILMED),
-        expand(rules.compare_validation.output.comparison, study=VALIDATIONS),
+        expand(rules.compare_validation.output, study=VALIDATIONS),
         expand(rules.compare_sweep.output, study=DOSE_SWEEPS),
 
 

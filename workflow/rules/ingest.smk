@@ -9,6 +9,7 @@ for number, wanted in enumerate(SCOPE.downloads, start=1):
             f"download_into_folder_{number}"
         output:
             file=str(wanted.folder / "{file}"),
+            note=DOWNLOADED.format(study=wanted.study, file="{file}"),
         log:
             f"results/{wanted.study}/logs/download/{{file}}.log",
         wildcard_constraints:
@@ -25,7 +26,7 @@ for number, wanted in enumerate(SCOPE.downloads, start=1):
                 sheet=STUDIES[wanted.study].sheet,
             ),
         shell:
-            RUN
+            f"unset {SERVER}; {RUN}"  # macOS forbids a forked process to look up the proxy
 
 
 rule download:
@@ -34,31 +35,37 @@ rule download:
         [str(wanted.folder / name) for wanted in SCOPE.downloads for name in wanted.rows],
 
 
-READING = job(
-    "read_recording",
-    settings=lambda w: STUDIES[w.study].recordings[w.recording].reading,
-    simulated=lambda w: STUDIES[w.study].simulated,
+READING = Stage(
+    "read",
+    ALL_RECORDINGS,
+    sources=SCOPE.sources,
+    writes={
+        "details": lambda study: f"stages/{'levels' if study in LARVAL else 'traces'}/{{recording}}.parquet",
+        "recorded": lambda study: f"{'activity' if study in LARVAL else 'tracks'}/{{recording}}.parquet",
+        "checks": "stages/checks/{recording}.parquet",
+    },
 )
 
 
 rule read_recording:
-    """Read one recording into cm and seconds, and check it. One that cannot be used gets empty tracks."""
+    """Read each recording into cm and seconds, or each plate with its map, and check it. One that is unusable is empty."""
     input:
-        unpack(SCOPE.recording_files),
+        READING.inputs,
     output:
-        recorded="results/{study}/tracks/{recording}.parquet",
-        checks="results/{study}/stages/checks/{recording}.parquet",
-        details="results/{study}/stages/traces/{recording}.parquet",
+        READING.receipt,
     log:
-        "results/{study}/logs/ingest/{recording}.log",
-    wildcard_constraints:
-        study=one_of(SWIMMING),
+        READING.log,
     priority: 20  # a mistake in a study should stop the run before any fitting starts
     conda:
         ENVIRONMENT
     params:
-        **READING,
-        stamps=SCOPE.file_stamps,
+        **job.each(
+            "read_recording",
+            READING,
+            settings=lambda w: STUDIES[w.study].recordings[w.recording].reading,
+            simulated=lambda w: STUDIES[w.study].simulated,
+        ),
+        contents=lambda w: SCOPE.contents(w.study, READING.members(w)),
     shell:
         RUN
 
@@ -66,7 +73,7 @@ rule read_recording:
 rule gather_quality:
     """List each fish's checks and status. A study with nothing usable stops here."""
     input:
-        checks=each_recording("results/{study}/stages/checks/{recording}.parquet"),
+        READING.receipts,
     output:
         quality="results/{study}/stages/quality.parquet",
     log:
@@ -75,7 +82,7 @@ rule gather_quality:
     conda:
         ENVIRONMENT
     params:
-        **job("gather_quality", study=lambda w: w.study),
+        **job("gather_quality", checks=READING["checks"].paths, study=lambda w: w.study),
     shell:
         RUN
 
@@ -88,6 +95,7 @@ rule word_quality:
         quality="results/{study}/quality.parquet",
     log:
         "results/{study}/logs/word_quality.log",
+    priority: 10
     conda:
         ENVIRONMENT
     params:
@@ -97,10 +105,10 @@ rule word_quality:
 
 
 rule draw_quality:
-    """Draw the checks, and every recording's tracks with their faults."""
+    """Draw the checks, and the tracks of the worst recordings with their faults."""
     input:
+        READING.receipts,
         quality="results/{study}/stages/quality.parquet",
-        traces=each_recording("results/{study}/stages/traces/{recording}.parquet"),
     output:
         figures=report(
             directory("results/{study}/figures/quality"),
@@ -113,31 +121,16 @@ rule draw_quality:
         "results/{study}/logs/draw_quality.log",
     wildcard_constraints:
         study=one_of(SWIMMING),
+    priority: 10
     conda:
         ENVIRONMENT
     params:
-        **job("report/draw_quality", settings=CONFIG.figures, simulated=lambda w: SWIMMING[w.study].simulated),
-    shell:
-        RUN
-
-
-rule read_plate:
-    """Read one recording and its plate map, and find empty wells, dead larvae and missing bins."""
-    input:
-        unpack(SCOPE.recording_files),
-    output:
-        recorded="results/{study}/activity/{recording}.parquet",
-        checks="results/{study}/stages/checks/{recording}.parquet",
-        details="results/{study}/stages/levels/{recording}.parquet",
-    log:
-        "results/{study}/logs/read_plate/{recording}.log",
-    wildcard_constraints:
-        study=one_of(LARVAL),
-    conda:
-        ENVIRONMENT
-    params:
-        **READING,
-        stamps=SCOPE.file_stamps,
+        **job(
+            "report/draw_quality",
+            traces=READING["details"].paths,
+            settings=CONFIG.figures,
+            simulated=lambda w: SWIMMING[w.study].simulated,
+        ),
     shell:
         RUN
 
@@ -145,7 +138,7 @@ rule read_plate:
 rule plot_plates:
     """Draw a heat map of each plate, and each group's mean activity over time."""
     input:
-        activities=each_recording(rules.read_plate.output.recorded),
+        READING.receipts,
         quality="results/{study}/stages/quality.parquet",
         larvae="results/{study}/larvae.parquet",
     output:
@@ -172,7 +165,8 @@ rule plot_plates:
     params:
         **job(
             "report/plot_plates",
-            schedules=SCOPE.light_schedules,
+            activities=READING["recorded"].paths,
+            schedules=lambda w: LARVAL[w.study].schedules,
             settings=CONFIG.figures,
             simulated=lambda w: LARVAL[w.study].simulated,
         ),
@@ -183,7 +177,7 @@ rule plot_plates:
 rule ingest:
     """Read and check every recording."""
     input:
-        [f"results/{name}/tracks/{each}.parquet" for name, study in SWIMMING.items() for each in study.recordings],
+        READING.targets,
         expand(rules.word_quality.output, study=STUDIES),
         expand("results/{study}/figures/quality", study=SWIMMING),
 

@@ -1,15 +1,23 @@
+FILTERING = Stage(
+    "kinematics",
+    SWIMMERS,
+    reads={"tracks": READING["recorded"]},
+    writes={"kinematics": "kinematics/{recording}.parquet"},
+)
+
+
 rule filter_recording:
-    """Filter one recording's tracks, and work out each fish's speed, turn and pitch rates and freezing."""
+    """Filter each recording's tracks, and work out each fish's speed, turn and pitch rates and freezing."""
     input:
-        tracks="results/{study}/tracks/{recording}.parquet",
+        FILTERING.inputs,
     output:
-        kinematics="results/{study}/kinematics/{recording}.parquet",
+        FILTERING.receipt,
     log:
-        "results/{study}/logs/kinematics/{recording}.log",
+        FILTERING.log,
     conda:
         ENVIRONMENT
     params:
-        **job("kinematics", settings=lambda w: STUDIES[w.study].kinematics),
+        **job.each("kinematics", FILTERING, settings=lambda w: STUDIES[w.study].kinematics),
     shell:
         RUN
 
@@ -17,11 +25,7 @@ rule filter_recording:
 rule kinematics:
     """Speed, turn and pitch rates and freezing for every recording."""
     input:
-        [
-            f"results/{name}/kinematics/{recording}.parquet"
-            for name, study in SWIMMING.items()
-            for recording in study.recordings
-        ],
+        FILTERING.targets,
 
 
 TARGETS += rules.kinematics.input

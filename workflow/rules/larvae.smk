@@ -1,19 +1,28 @@
 # Larvae in multiwell plates: the classification of Gao et al. 2016.
 
 
+FEATURES = Stage(
+    "features",
+    {name: ALL_RECORDINGS[name] for name in CLASSIFIED},
+    reads={"activity": READING["recorded"]},
+    writes={"well_features": "stages/features/{recording}.parquet"},
+)
+
+
 rule plate_features:
-    """Compute what the classifiers see of each well of one recording."""
+    """Compute what the classifiers see of each well of each recording."""
     input:
-        activity=rules.read_plate.output.recorded,
+        FEATURES.inputs,
     output:
-        well_features="results/{study}/stages/features/{recording}.parquet",
+        FEATURES.receipt,
     log:
-        "results/{study}/logs/plate_features/{recording}.log",
+        FEATURES.log,
     conda:
         ENVIRONMENT
     params:
-        **job(
+        **job.each(
             "plate_features",
+            FEATURES,
             settings=lambda w: LARVAL[w.study]
             .recordings[w.recording]
             .model_dump(include={"lights_on", "lights_off", "windows", "active_above"}),
@@ -25,9 +34,9 @@ rule plate_features:
 rule gather_larvae:
     """List every usable larva with its groups and, for a classifier, its features."""
     input:
+        FEATURES.receipts,
         quality="results/{study}/stages/quality.parquet",
         design=rules.settle_design.output.design,
-        well_features=lambda w: each_recording(rules.plate_features.output.well_features)(w) * (w.study in CLASSIFIED),
     output:
         larvae="results/{study}/larvae.parquet",
         features="results/{study}/features.parquet",
@@ -36,7 +45,9 @@ rule gather_larvae:
     conda:
         ENVIRONMENT
     params:
-        **job("gather_larvae", classify=lambda w: LARVAL[w.study].classify),
+        **job(
+            "gather_larvae", well_features=FEATURES["well_features"].paths, classify=lambda w: LARVAL[w.study].classify
+        ),
     shell:
         RUN
 
@@ -115,10 +126,10 @@ rule plot_classification:
 rule larvae:
     """Everything for the larval studies, and the sample sizes that rest on them."""
     input:
-        expand([*rules.word_quality.output, *rules.plot_plates.output], study=LARVAL),
+        expand([*rules.word_quality.output, *rules.gather_larvae.output, *rules.plot_plates.output], study=LARVAL),
         expand([*rules.word_classification.output, *rules.plot_classification.output], study=CLASSIFIED),
         expand([*rules.analyse_assay.output, *rules.word_assay.output, *rules.plot_assay.output], study=LARVAL),
-        expand(rules.measure_twins.output, study=LARVAL),
+        expand(rules.gather_metrics.output, study=LARVAL),
         expand("results/{experiment}/power.parquet", experiment=IN_WELLS),
 
 

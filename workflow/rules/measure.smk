@@ -1,46 +1,93 @@
-rule measure_recordings:
-    """Score every recorded fish and tank, or every usable well, over the whole trial and in each bin of time."""
+MEASURING = Stage(
+    "measure",
+    ALL_RECORDINGS,
+    reads={"recorded": READING["recorded"]},
+    writes={"fish": "stages/fish/{recording}.parquet", "trials": "stages/trials/{recording}.parquet"},
+)
+MEASURING_TWINS = Stage(
+    "measure-twins", SWIMMERS, reads=EACH_METHOD, writes={"fish": "stages/twins/{recording}.parquet"}
+)
+
+
+rule measure_recording:
+    """Score each recorded fish and tank, or each well, over the whole trial and in each bin of time."""
     input:
-        recorded=lambda w: each_recording(
-            (rules.read_recording if w.study in SWIMMING else rules.read_plate).output.recorded
-        )(w),
+        MEASURING.inputs,
+    output:
+        MEASURING.receipt,
+    log:
+        MEASURING.log,
+    priority: 10  # results that need no fitting come first
+    conda:
+        ENVIRONMENT
+    params:
+        **job.each(
+            "measure_recording",
+            MEASURING,
+            settings=lambda w: (
+                SWIMMING[w.study].analysis.measuring
+                if w.study in SWIMMING
+                else LARVAL[w.study].recordings[w.recording].schedule
+            ),
+        ),
+    shell:
+        RUN
+
+
+rule gather_measures:
+    """Join those scores, without the wells that were set aside, and with no trial twice."""
+    input:
+        MEASURING.receipts,
         quality="results/{study}/stages/quality.parquet",
     output:
         fish="results/{study}/stages/measures/recorded-fish.parquet",
         trials="results/{study}/stages/measures/recorded-tanks.parquet",
     log:
-        "results/{study}/logs/measure_recordings.log",
-    priority: 10  # results that need no fitting come first
+        "results/{study}/logs/gather_measures.log",
+    priority: 10
     conda:
         ENVIRONMENT
     params:
         **job(
-            "measure_recordings",
-            settings=lambda w: STUDIES[w.study].analysis.measuring,
-            schedules=SCOPE.light_schedules,
+            "gather_measures",
+            each_fish=MEASURING["fish"].paths,
+            each_trial=MEASURING["trials"].paths,
             simulated=lambda w: STUDIES[w.study].simulated,
         ),
     shell:
         RUN
 
 
-FITTED = lambda w, which: getattr(SWIMMING.get(w.study), which, ())
-
-
 rule measure_twins:
-    """Score any virtual fish by the same code, and put them in one table with the recorded ones."""
+    """Score each recording's virtual fish by the same code."""
     input:
-        recorded=rules.measure_recordings.output.fish,
-        published=lambda w: [f"results/{w.study}/twins/published/{name}.parquet" for name in FITTED(w, "recordings")],
-        refined=lambda w: [f"results/{w.study}/twins/refined/{name}.parquet" for name in FITTED(w, "refined")],
+        MEASURING_TWINS.inputs,
     output:
-        metrics="results/{study}/metrics.parquet",
+        MEASURING_TWINS.receipt,
     log:
-        "results/{study}/logs/measure_twins.log",
+        MEASURING_TWINS.log,
+    priority: 3
     conda:
         ENVIRONMENT
     params:
-        **job("measure_twins", settings=lambda w: STUDIES[w.study].analysis.measuring),
+        **job.each("measure_twins", MEASURING_TWINS, settings=lambda w: STUDIES[w.study].analysis.measuring),
+    shell:
+        RUN
+
+
+rule gather_metrics:
+    """Put the recorded and any virtual fish in one table."""
+    input:
+        MEASURING_TWINS.receipts,
+        recorded=rules.gather_measures.output.fish,
+    output:
+        metrics="results/{study}/metrics.parquet",
+    log:
+        "results/{study}/logs/gather_metrics.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **job("gather_metrics", twins=MEASURING_TWINS["fish"].paths),
     shell:
         RUN
 
@@ -48,7 +95,7 @@ rule measure_twins:
 rule plot_virtual_measures:
     """Draw each measure of the recorded fish beside that of their twins."""
     input:
-        metrics=rules.measure_twins.output.metrics,
+        metrics=rules.gather_metrics.output.metrics,
     output:
         figures=report(
             directory("results/{study}/figures/virtual-measures"),
@@ -74,7 +121,7 @@ rule plot_virtual_measures:
 rule measure:
     """The measures of recorded and virtual fish."""
     input:
-        expand(rules.measure_twins.output, study=SWIMMING),
+        expand(rules.gather_metrics.output, study=SWIMMING),
         expand(rules.plot_virtual_measures.output, study=SWIMMING),
 
 

@@ -7,17 +7,57 @@ from finsilico.report.pages import TEMPLATES
 report: "../report/workflow.rst"
 
 
-RESULTS = list(dict.fromkeys(map(str, TARGETS)))
 RESULTS_OF = lambda name: [path for path in RESULTS if path.startswith(f"results/{name}/")]
 CAFFEINE = [name for name in DOSE_SWEEPS if public_checksums(SWIMMING[name])]
+TARGETS += expand("results/{study}/claims.parquet", study=CAFFEINE)
+RESULTS = list(dict.fromkeys(map(str, TARGETS)))
 REPORTS = [f"results/{name}/report.html" for name in (*STUDIES, *EXPERIMENTS)]
 PAPERS_EXPERIMENTS = [name for name in ("validation", "tank-sweep") if name in SCHEDULED]
+
+
+rule report_assay:
+    """Write a first report.html, of the recorded fish alone. That of `report_study` later takes its place."""
+    input:
+        results=ASSAY,
+        templates=TEMPLATES,
+    output:
+        description="results/{study}/stages/assay-report.txt",
+    log:
+        "results/{study}/logs/report_assay.log",
+    priority: 10
+    conda:
+        ENVIRONMENT
+    params:
+        **job(
+            "report/report_study",
+            study=lambda w: STUDIES[w.study],
+            seed=SEED,
+            page=lambda w: f"results/{w.study}/report.html",
+        ),
+    shell:
+        RUN
+
+
+rule assay:
+    """The measures, statistics, workbook, figures and report of the recorded fish or larvae. It fits no virtual fish."""
+    input:
+        expand(rules.report_assay.output, study=SWIMMING),
+        expand(ASSAY, study=SWIMMING),
+        expand("results/{study}/report.html", study=LARVAL),
+
+
+rule analyse:
+    """The assay, and the comparison with the dose sweep where a study has one."""
+    input:
+        rules.assay.input,
+        expand("results/{study}/statistics/sweep-anova.parquet", study=DOSE_SWEEPS),
 
 
 rule report_study:
     """Write one page that says what a study found, how good its data and virtual fish are, and how it was done."""
     input:
-        results=lambda w: RESULTS_OF(w.study) + [f"results/{w.study}/claims.parquet"] * (w.study in CAFFEINE),
+        lambda w: expand(rules.report_assay.output, study=w.study) * (w.study in SWIMMING),
+        results=lambda w: RESULTS_OF(w.study),
         templates=TEMPLATES,
     output:
         page=report(

@@ -7,16 +7,8 @@ STATISTICS = {
 rule settle_design:
     """Work out what is compared with what, which rows are one animal, and the role of every column."""
     input:
-        unpack(
-            lambda w: (
-                {
-                    "quality": f"results/{w.study}/stages/quality.parquet",
-                    "levels": each_recording(rules.read_plate.output.details)(w),
-                }
-                if w.study in LARVAL
-                else {}
-            )
-        ),
+        lambda w: READING.receipts(w) * (w.study in LARVAL),
+        unpack(lambda w: {"quality": f"results/{w.study}/stages/quality.parquet"} if w.study in LARVAL else {}),
     output:
         design="results/{study}/stages/design.json",
     log:
@@ -27,6 +19,7 @@ rule settle_design:
     params:
         **job(
             "settle_design",
+            levels=lambda w: READING["details"].paths(w) * (w.study in LARVAL),
             sheet=lambda w: STUDIES[w.study].labels,
             roles=lambda w: STUDIES[w.study].roles,
             settings=lambda w: STUDIES[w.study].analysis.comparing,
@@ -39,7 +32,7 @@ rule settle_design:
 rule analyse_assay:
     """Compare the recorded groups as the design requires, and list every subject's values."""
     input:
-        **rules.measure_recordings.output,
+        **rules.gather_measures.output,
         design=rules.settle_design.output.design,
     output:
         statistics=directory("results/{study}/stages/statistics"),
@@ -69,7 +62,7 @@ rule word_assay:
                 else {}
             )
         ),
-        **rules.measure_recordings.output,
+        **rules.gather_measures.output,
         settled=rules.settle_design.output.design,
         statistics=rules.analyse_assay.output.statistics,
         quality="results/{study}/stages/quality.parquet",
@@ -90,8 +83,8 @@ rule word_assay:
 rule plot_assay:
     """Draw each subject's values by group, the effects, time courses and latencies, and where the fish swam."""
     input:
-        tracks=lambda w: each_recording(rules.read_recording.output.recorded)(w) * (w.study in SWIMMING),
-        trials=rules.measure_recordings.output.trials,
+        READING.receipts,
+        trials=rules.gather_measures.output.trials,
         design=rules.settle_design.output.design,
         statistics=rules.analyse_assay.output.statistics,
     output:
@@ -104,28 +97,24 @@ rule plot_assay:
         ),
     log:
         "results/{study}/logs/plot_assay.log",
+    priority: 11  # the longest job on the way to the first report
     conda:
         ENVIRONMENT
     params:
-        **job("report/plot_assay", settings=lambda w: STUDIES[w.study].analysis, style=CONFIG.figures),
+        **job(
+            "report/plot_assay",
+            tracks=lambda w: READING["recorded"].paths(w) * (w.study in SWIMMING),
+            settings=lambda w: STUDIES[w.study].analysis,
+            style=CONFIG.figures,
+        ),
     shell:
         RUN
 
 
-rule assay:
-    """The measures, statistics, workbook and figures of the recorded fish or larvae. It fits no virtual fish."""
-    input:
-        expand(rules.word_quality.output, study=STUDIES),
-        expand(rules.analyse_assay.output, study=STUDIES),
-        expand(rules.word_assay.output, study=STUDIES),
-        expand(rules.plot_assay.output, study=STUDIES),
-
-
-rule analyse:
-    """The assay, and the comparison with the dose sweep where a study has one."""
-    input:
-        rules.assay.input,
-        expand("results/{study}/statistics/sweep-anova.parquet", study=DOSE_SWEEPS),
-
-
-TARGETS += rules.analyse.input
+# All that the assay's report shows, for a study of swimming fish.
+ASSAY = [
+    output
+    for rule in (rules.word_quality, rules.draw_quality, rules.analyse_assay, rules.word_assay, rules.plot_assay)
+    for output in rule.output
+]
+TARGETS += expand(ASSAY, study=SWIMMING)

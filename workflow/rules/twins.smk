@@ -1,16 +1,51 @@
+TWINS = {
+    method: Stage(
+        f"{method}-twins",
+        fitting.recordings,
+        reads={"tracks": READING["recorded"], "parameters": fitting["parameters"]},
+        writes={"twins": f"twins/{method}/{{recording}}.parquet"},
+    )
+    for method, fitting in {"published": CALIBRATING, "refined": REFINING}.items()
+}
+EACH_METHOD = {method: stage["twins"] for method, stage in TWINS.items()}
+JUDGING = Stage(
+    "likeness",
+    SWIMMERS,
+    reads={"tracks": READING["recorded"], **EACH_METHOD},
+    writes={"likeness": "stages/judged/{recording}"},
+)
+
+
 rule simulate_twins:
-    """Simulate copies of one recording from its fitted parameters, at the same frame rate and length."""
+    """Simulate copies of each recording from its published fit, at the same frame rate and length."""
     input:
-        tracks="results/{study}/tracks/{recording}.parquet",
-        parameters="results/{study}/stages/{method}/{recording}.parquet",
+        TWINS["published"].inputs,
     output:
-        twins="results/{study}/twins/{method}/{recording}.parquet",
+        TWINS["published"].receipt,
     log:
-        "results/{study}/logs/twins/{method}/{recording}.log",
+        TWINS["published"].log,
+    priority: 3
     conda:
         ENVIRONMENT
     params:
-        **job("twins", count=lambda w: STUDIES[w.study].twins.count, seed=SEED),
+        **job.each("twins", TWINS["published"], count=lambda w: STUDIES[w.study].twins.count, seed=SEED),
+    shell:
+        RUN
+
+
+rule simulate_refined_twins:
+    """Do the same from the refined fit."""
+    input:
+        TWINS["refined"].inputs,
+    output:
+        TWINS["refined"].receipt,
+    log:
+        TWINS["refined"].log,
+    priority: 3
+    conda:
+        ENVIRONMENT
+    params:
+        **job.each("twins", TWINS["refined"], count=lambda w: STUDIES[w.study].twins.count, seed=SEED),
     shell:
         RUN
 
@@ -18,28 +53,41 @@ rule simulate_twins:
 rule judge_twins:
     """Say how like each recording its twins are, with the recording's own two halves as the yardstick."""
     input:
-        tracks=each_recording("results/{study}/tracks/{recording}.parquet"),
-        published=each_recording("results/{study}/twins/published/{recording}.parquet"),
-        refined=lambda w: [f"results/{w.study}/twins/refined/{name}.parquet" for name in STUDIES[w.study].refined],
+        JUDGING.inputs,
     output:
-        likeness=directory("results/{study}/stages/likeness"),
+        JUDGING.receipt,
     log:
-        "results/{study}/logs/judge_twins.log",
+        JUDGING.log,
+    priority: 3
     conda:
         ENVIRONMENT
     params:
-        **job("likeness"),
+        **job.each("likeness", JUDGING),
+    shell:
+        RUN
+
+
+rule gather_likeness:
+    """Join those scores for the whole study."""
+    input:
+        JUDGING.receipts,
+    output:
+        likeness=directory("results/{study}/stages/likeness"),
+    log:
+        "results/{study}/logs/gather_likeness.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **job("gather_likeness", judged=JUDGING["likeness"].paths),
     shell:
         RUN
 
 
 rule plot_twins:
-    """Write the scores with their verdicts in words, and draw each recording beside its twins."""
+    """Write the scores with their verdicts in words, and draw some recordings beside its twins."""
     input:
-        tracks=each_recording("results/{study}/tracks/{recording}.parquet"),
-        published=each_recording("results/{study}/twins/published/{recording}.parquet"),
-        refined=lambda w: [f"results/{w.study}/twins/refined/{name}.parquet" for name in STUDIES[w.study].refined],
-        judged=rules.judge_twins.output.likeness,
+        JUDGING.receipts,
+        judged=rules.gather_likeness.output.likeness,
     output:
         likeness="results/{study}/likeness.parquet",
         verdicts="results/{study}/statistics/twin-verdicts.parquet",
@@ -55,7 +103,13 @@ rule plot_twins:
     conda:
         ENVIRONMENT
     params:
-        **job("report/plot_twins", simulated=lambda w: STUDIES[w.study].simulated, style=CONFIG.figures),
+        **job(
+            "report/plot_twins",
+            tracks=READING["recorded"].paths,
+            **{method: twins.paths for method, twins in EACH_METHOD.items()},
+            simulated=lambda w: STUDIES[w.study].simulated,
+            style=CONFIG.figures,
+        ),
     shell:
         RUN
 

@@ -4,8 +4,7 @@ from pathlib import Path
 
 from finsilico.config.analysis import ComparisonSettings
 from finsilico.core.design import Design
-from finsilico.measures.study import facts_of, read_measurements
-from finsilico.pipeline.jobs import run
+from finsilico.measures.stored import facts_of, read_measurements
 from finsilico.stats.assay import analyse
 from finsilico.tables import write_table
 
@@ -13,10 +12,6 @@ from finsilico.tables import write_table
 def main(
     fish: Path, trials: Path, design: Path, settings: ComparisonSettings, statistics: Path, measurements: Path
 ) -> None:
-    measured, settled = read_measurements(fish, trials), Design.read(design)
+    measured, settled = read_measurements([fish], [trials]), Design.read(design)
     analyse(measured, settled, settings).write(statistics)
     write_table(measured.by_subject(settled), measurements, facts_of(measured))
-
-
-if __name__ == "__main__":
-    run(main)

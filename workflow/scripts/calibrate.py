@@ -8,7 +8,6 @@ from finsilico.fitting.kinematics import read_kinematics
 from finsilico.fitting.published.fit import calibrate
 from finsilico.fitting.stored import FittedRecording, PublishedFit
 from finsilico.models.estimates import estimates_table
-from finsilico.pipeline.jobs import run
 from finsilico.tables import write_table
 
 
@@ -20,7 +19,3 @@ def main(kinematics: Path, settings: CalibrationSettings, seed: int, parameters:
     recording = FittedRecording(scene=recorded.scene, duration=recorded.duration, fps=recorded.fps)
     found = PublishedFit(recording=recording, usage=usage, wall_curve=curve)
     write_table(estimates_table(kinematics.stem, "published", estimates), parameters, found)
-
-
-if __name__ == "__main__":
-    run(main)

@@ -9,7 +9,6 @@ from finsilico.papers.caffeine import CaffeineTables, of_caffeine, virtual_trial
 from finsilico.papers.parameters import ParameterStatistics
 from finsilico.papers.replications import of_models
 from finsilico.papers.verdicts import judge_claims, read_claims
-from finsilico.pipeline.jobs import run
 from finsilico.tables import write_table
 from finsilico.virtual.pilot import Pilot, Source
 
@@ -30,7 +29,3 @@ def main(
     tables = CaffeineTables(ParameterStatistics.read(statistics), TrialValues.read(tanks), sweeps)
     own = [claim for claim in read_claims(published) if claim.paper == "Tuqan 2021"]
     write_table(judge_claims(own, [*of_models([parameters]), *of_caffeine(study, tables)]), claims)
-
-
-if __name__ == "__main__":
-    run(main)

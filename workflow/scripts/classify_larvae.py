@@ -7,7 +7,6 @@ from finsilico.classify.cohort import read_cohort
 from finsilico.classify.features import Features
 from finsilico.classify.problems import problems
 from finsilico.config.larvae import CrossValidationSettings
-from finsilico.pipeline.jobs import run
 
 
 def main(
@@ -22,7 +21,3 @@ def main(
     cohort = read_cohort(larvae)
     asked = problems(cohort, Features.read(features), windows)
     classify(asked, cohort.factor or "", settings, seed, threads).write(classification)
-
-
-if __name__ == "__main__":
-    run(main)

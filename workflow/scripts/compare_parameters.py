@@ -9,7 +9,6 @@ from finsilico.core.fit import Estimates
 from finsilico.fitting.published.exclusions import exclusions_of
 from finsilico.fitting.stored import fitted_recordings
 from finsilico.papers.parameters import parameter_statistics, trial_values
-from finsilico.pipeline.jobs import run
 from finsilico.quality.study import Quality, copies
 
 
@@ -23,9 +22,5 @@ def main(
 ) -> None:
     settled, excluded = Design.read(design), exclusions_of(published, calibration, copies(Quality.read(quality)))
     scenes = {name: recording.scene for name, recording in fitted_recordings(published, {}).items()}
-    values = trial_values(Estimates.joined(map(Estimates.read, published)), scenes, excluded, settled)
+    values = trial_values(Estimates.read(*published), scenes, excluded, settled)
     parameter_statistics(values, excluded, settled, alpha).write(statistics)
-
-
-if __name__ == "__main__":
-    run(main)

@@ -6,7 +6,6 @@ from finsilico.config.experiment import Swept
 from finsilico.core.design import Design
 from finsilico.core.measurements import TrialValues
 from finsilico.papers.dose_sweep import dose_trials, sweep_statistics
-from finsilico.pipeline.jobs import run
 from finsilico.virtual.engine import attempt_scenarios
 from finsilico.virtual.pilot import Pilot, Source
 
@@ -24,7 +23,3 @@ def main(
     results = attempt_scenarios(scenarios, Source(pilot, parameters, design=design), seed)
     results.write(block)
     sweep_statistics(TrialValues.read(tanks), dose_trials(results), Design.read(design), alpha).write(block / "tests")
-
-
-if __name__ == "__main__":
-    run(main)

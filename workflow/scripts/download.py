@@ -1,14 +1,11 @@
-"""Download one recording."""
+"""Downloads one recording."""
 
 from pathlib import Path
 
+from finsilico.io import checksums
 from finsilico.io.download import download
-from finsilico.pipeline.jobs import run
 
 
-def main(url: str, checksum: str | None, sheet: Path, file: Path) -> None:
+def main(url: str, checksum: str | None, sheet: Path, file: Path, note: Path) -> None:
     download(url, file, checksum, sheet)
-
-
-if __name__ == "__main__":
-    run(main)
+    note.write_text(checksums.checksum(file))

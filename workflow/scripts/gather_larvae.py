@@ -6,7 +6,6 @@ from pathlib import Path
 from finsilico.classify.cohort import cohort_of, write_cohort
 from finsilico.classify.features import Features
 from finsilico.core.design import Design
-from finsilico.pipeline.jobs import run
 from finsilico.quality.study import Quality
 from finsilico.tables import write_table
 
@@ -15,10 +14,6 @@ def main(
     quality: Path, design: Path, classify: str | None, larvae: Path, features: Path, well_features: Sequence[Path] = ()
 ) -> None:
     cohort = cohort_of(Quality.read(quality), Design.read(design), classify)
-    values = Features.joined(map(Features.read, well_features))
+    values = Features.read(*well_features)
     write_cohort(cohort, larvae)
     write_table(cohort.larvae[["recording", "fish"]].merge(values), features)
-
-
-if __name__ == "__main__":
-    run(main)

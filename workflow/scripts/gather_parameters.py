@@ -7,7 +7,6 @@ from finsilico.config.analysis import ComparisonSettings
 from finsilico.core.design import Labels
 from finsilico.core.fit import Estimates
 from finsilico.fitting.stored import FittedStudy, fitted_recordings
-from finsilico.pipeline.jobs import run
 from finsilico.tables import write_table
 
 
@@ -20,8 +19,4 @@ def main(
     refined: Sequence[Path] = (),
 ) -> None:
     study = FittedStudy(simulated=simulated, recordings=fitted_recordings(published, sheet), analysis=analysis)
-    write_table(Estimates.joined(map(Estimates.read, [*published, *refined])), parameters, study)
-
-
-if __name__ == "__main__":
-    run(main)
+    write_table(Estimates.read(*published, *refined), parameters, study)

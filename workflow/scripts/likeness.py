@@ -1,16 +1,11 @@
-"""Judges how like its recording each twin is."""
+"""Judges how like one recording its twins are."""
 
 from pathlib import Path
 
+from finsilico.core.tracks import read_tracks
 from finsilico.fitting.refined.likeness import Likeness, judge_twins
-from finsilico.fitting.twins import read_with_twins
-from finsilico.pipeline.jobs import run
 
 
-def main(tracks: list[Path], published: list[Path], refined: list[Path], likeness: Path) -> None:
-    recordings = read_with_twins(tracks, {"published": published, "refined": refined})
-    Likeness.joined(judge_twins(*each) for each in recordings).write(likeness)
-
-
-if __name__ == "__main__":
-    run(main)
+def main(tracks: Path, likeness: Path, **twins: Path) -> None:
+    recording, virtual = read_tracks(tracks), {method: read_tracks(path) for method, path in twins.items()}
+    (judge_twins(tracks.stem, recording, virtual) if recording else Likeness.of()).write(likeness)

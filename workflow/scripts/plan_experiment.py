@@ -4,7 +4,6 @@ from pathlib import Path
 
 from finsilico.config.experiment import Swept
 from finsilico.errors import naming
-from finsilico.pipeline.jobs import run
 from finsilico.power.experiment import plan_scenarios
 from finsilico.virtual.pilot import Pilot, Source
 
@@ -15,7 +14,3 @@ def main(
     with naming(name):
         for tables in plan_scenarios(scenarios, Source(pilot, **files), seed, threads):
             tables.write(block)
-
-
-if __name__ == "__main__":
-    run(main)

@@ -7,7 +7,6 @@ from finsilico.config.recording import FootageSettings
 from finsilico.core.activity import write_activity
 from finsilico.core.tracks import SceneOf, write_tracks
 from finsilico.io.study import RecordingFiles
-from finsilico.pipeline.jobs import run
 from finsilico.quality.recording import read_recording
 from finsilico.tables import write_table
 
@@ -28,8 +27,3 @@ def main(
     else:
         write_tracks(checked.tracks, recorded)
         write_table(checked.trace, details, SceneOf(scene=checked.scene))
-    print(f"{'Read' if checked.tracks or checked.activity else 'Set aside'} {recorded.stem}")
-
-
-if __name__ == "__main__":
-    run(main)

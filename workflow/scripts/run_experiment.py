@@ -4,7 +4,6 @@ from pathlib import Path
 
 from finsilico.config.experiment import Swept
 from finsilico.errors import naming
-from finsilico.pipeline.jobs import run
 from finsilico.virtual.engine import run_scenarios
 from finsilico.virtual.pilot import Pilot, Source
 
@@ -14,7 +13,3 @@ def main(
 ) -> None:
     with naming(name):
         run_scenarios(scenarios, Source(pilot, **files), seed, threads).write(block)
-
-
-if __name__ == "__main__":
-    run(main)

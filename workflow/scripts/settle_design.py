@@ -7,7 +7,6 @@ from finsilico.config.analysis import ComparisonSettings
 from finsilico.config.design import design_of
 from finsilico.core.design import Labels, Role
 from finsilico.io.plates import WellLevels
-from finsilico.pipeline.jobs import run
 from finsilico.quality.study import Quality
 from finsilico.stats.wells import design_of_wells
 
@@ -22,11 +21,7 @@ def main(
     levels: Sequence[Path] = (),
 ) -> None:
     if quality:
-        given = WellLevels.joined(map(WellLevels.read, levels))
+        given = WellLevels.read(*levels)
         design_of_wells(Quality.read(quality), given, sheet, roles, classify, settings).write(design)
     else:
         design_of(sheet, settings, roles).write(design)
-
-
-if __name__ == "__main__":
-    run(main)

@@ -4,7 +4,6 @@ from collections import Counter
 from pathlib import Path
 
 from finsilico.config.experiment import Swept
-from finsilico.pipeline.jobs import run
 from finsilico.virtual.engine import run_scenarios
 from finsilico.virtual.export import SIMULATED, write_csv
 from finsilico.virtual.pilot import Pilot, Source
@@ -19,7 +18,3 @@ def main(
     for arm, path in zip(arms, recordings, strict=True):
         write_csv(tracks[arm], used[arm], path, SIMULATED)
         used[arm] += 1
-
-
-if __name__ == "__main__":
-    run(main)

@@ -3,14 +3,9 @@
 from pathlib import Path
 
 from finsilico.config.experiment import Swept
-from finsilico.pipeline.jobs import run
 from finsilico.virtual.engine import attempt_scenarios
 from finsilico.virtual.pilot import Pilot, Source
 
 
 def main(scenarios: dict[int, Swept], pilot: Pilot, seed: int, block: Path, **files: Path) -> None:
     attempt_scenarios(scenarios, Source(pilot, **files), seed).write(block)
-
-
-if __name__ == "__main__":
-    run(main)

@@ -1,5 +1,6 @@
 """What one run covers: its configuration, studies and experiments, all checked before any job starts."""
 
+import hashlib
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -11,15 +12,16 @@ from typing import Any, TypeVar
 from finsilico.config.columns import UnsettledDesign
 from finsilico.config.document import Problems, problems_of, validated
 from finsilico.config.experiment import Experiment, load_experiment
-from finsilico.config.larvae import LarvalSettings
 from finsilico.config.names import local, name_problems
 from finsilico.config.recording import RecordingFile
 from finsilico.config.run import Config
 from finsilico.config.study import LarvalStudy, Study, SwimmingStudy
 from finsilico.errors import InputError
+from finsilico.io.checksums import checksum
 from finsilico.io.study import load_study, recording_files
 
 T = TypeVar("T")
+DOWNLOADED = "results/{study}/stages/downloaded/{file}.txt"  # the checksum of a file as it arrived
 TYPED_IN = "FINSILICO_TYPED_IN"  # tells jobs on a cluster, which start elsewhere, where the command was typed
 
 
@@ -62,34 +64,26 @@ class Run:
                 folders.setdefault(folder, Downloads(name, folder, {})).rows[row.file.name] = row
         return list(folders.values())
 
-    def recording_files(self, wildcards: Any) -> dict[str, list[str]]:
-        """Return the files of the job's recording, as a rule's named inputs."""
-        found = recording_files(self.studies[wildcards.study].recordings[wildcards.recording])
+    def sources(self, study: str, recording: str) -> dict[str, list[str]]:
+        """Return the user's files of one recording, by their role."""
+        found = recording_files(self.studies[study].recordings[recording])
         return {name: [str(local(path)) for path in paths] for name, paths in found._asdict().items() if paths}
 
-    def file_stamps(self, wildcards: Any) -> str:
-        """Return a param that changes when a file of the job's recording is replaced.
+    def contents(self, study: str, recordings: Iterable[str]) -> str:
+        """Hash the files of these recordings, since Snakemake notices only one that is newer.
 
-        Snakemake notices only a newer file, but a copied or unpacked one keeps its old date.
+        A file that the run itself simulates or downloads may be yet to come, so it counts only once it is changed.
         """
-        study = self.studies[wildcards.study]
-        row = study.recordings[wildcards.recording]
-        if row.url or study.generator:  # the file may be yet to come
-            return row.checksum or ""
-        found = (path.stat() for paths in recording_files(row) for path in paths)
-        return " ".join(f"{status.st_size}@{status.st_mtime_ns}" for status in found)
-
-    def light_schedules(self, wildcards: Any) -> dict[str, LarvalSettings]:
-        """Return the light switches of each recording of the job's study, if that is of larvae."""
-        study = self.larval.get(wildcards.study)
-        return study.schedules if study else {}
-
-    def each_recording(self, pattern: str) -> Callable[[Any], list[str]]:
-        """Make an input function that fills `pattern` in for every recording of the job's study."""
-        return lambda wildcards: [
-            pattern.format(**dict(wildcards.items(), recording=name))
-            for name in self.studies[wildcards.study].recordings
-        ]
+        if self.studies[study].generator:
+            return ""
+        found = []
+        for name in recordings:
+            row = self.studies[study].recordings[name]
+            for path in (path for paths in recording_files(row) for path in paths if path.is_file()):
+                note, digits = Path(DOWNLOADED.format(study=study, file=path.name)), checksum(path)
+                if not (row.url and note.is_file() and note.read_text() == digits):
+                    found.append(digits)
+        return hashlib.sha256("".join(found).encode()).hexdigest()
 
 
 def one_of(names: Iterable[str]) -> str:

@@ -4,10 +4,12 @@ import atexit
 import logging
 import os
 import sys
+import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, chdir
 from pathlib import Path
+from typing import Any
 
 from filelock import SoftFileLock, Timeout
 
@@ -15,37 +17,43 @@ from finsilico.config.document import paragraph
 from finsilico.config.names import RESULTS, claim
 from finsilico.errors import STOPPED, InputError
 from finsilico.pipeline.launch import failure_file
+from finsilico.pipeline.progress import SLOW_RULE, Progress, Step
 from finsilico.pipeline.scope import TYPED_IN, Run
 
 LOCK = ".running"
-MOST_LISTED = 12  # flagged recordings
+MOST_LISTED = 12  # recordings that are flagged, and that are set aside
 CHATTY_EVENTS = ("job_started", "job_finished", "resources_info")
 CHATTY_MODULES = ("api", "workflow", "job_scheduler")  # of Snakemake's
 
 
-def _findings(run: Run, name: str) -> Iterator[str]:
-    """Name the recordings of one study that were set aside or flagged, as far as it has been read."""
-    from finsilico.quality.study import Quality, flagged, gather
+def _findings(name: str) -> Iterator[str]:
+    """Name the recordings of one study that were set aside or flagged, if it has been read."""
+    from finsilico.quality.study import Quality, flagged
     from finsilico.report.text.quality import reasons_set_aside
 
-    checks = (RESULTS / name / "stages" / "checks" / f"{each}.parquet" for each in run.studies[name].recordings)
-    quality = gather(Quality.read(path) for path in checks if path.is_file())
-    if doubtful := flagged(quality):
+    if not (path := RESULTS / name / "stages" / "quality.parquet").is_file():
+        return
+    if doubtful := flagged(quality := Quality.read(path)):
         listed = ", ".join(doubtful[:MOST_LISTED]) + ", ..." * (len(doubtful) > MOST_LISTED)
         yield f"Flagged but kept in {name} (the report says why): {listed}"
-    for recording, reason in reasons_set_aside(quality).items():
-        yield f"Set aside in {name}: {recording}. {reason}"
+    aside = list(reasons_set_aside(quality).items())
+    yield from (f"Set aside in {name}: {recording}. {reason}" for recording, reason in aside[:MOST_LISTED])
+    if len(aside) > MOST_LISTED:
+        yield f"Set aside in {name}: {len(aside) - MOST_LISTED} more, which quality.parquet lists."
 
 
 def closing_lines(run: Run) -> Iterator[str]:
     """Say what the checks found, and where the results are."""
     for name in run.studies:
-        yield from _findings(run, name)
+        yield from _findings(name)
     for folder in (RESULTS.resolve() / name for name in run.files):
-        report, written = folder / "report.html", [table.stat().st_mtime for table in folder.glob("**/*.parquet")]
+        report, written = (
+            folder / "report.html",
+            [one.stat().st_mtime for one in folder.glob("*") if one.suffix == ".parquet"],
+        )
         if report.is_file() and report.stat().st_mtime >= max(written, default=0):  # else only a stage was run again
             yield f"Report: {report}"
-        elif written:
+        elif folder.is_dir():
             yield f"Results: {folder}"
     if run.config.is_default_job and (RESULTS / "report.html").is_file():
         yield f"Start here: {RESULTS.resolve() / 'report.html'}"
@@ -63,7 +71,8 @@ class Session(logging.Filter):
         self.folder = Path.cwd()  # Snakemake leaves its --directory before the end
         self.causes: dict[str, str] = {}  # the first of each rule, as its other jobs mostly fail alike
         self.succeeded = False
-        self.locks = ExitStack()
+        self.held = ExitStack()  # the locks, and any server
+        self.progress: Progress | None = None
 
     def watch(self, logger: logging.Logger) -> None:
         """Start following Snakemake's log."""
@@ -83,10 +92,29 @@ class Session(logging.Filter):
         silent = "The step {} did not finish; it may have been interrupted or run out of memory. See {}."
         for rule, cause in told or [(rule, silent.format(rule, log.resolve())) for rule, log in logs[:1]]:
             self.causes.setdefault(rule, cause)
+        if self.calm and self.progress and self._follow(self.progress, event, record):
+            return False
         aside = event is None and record.levelno == logging.INFO and record.module in CHATTY_MODULES
         return not (
             self.calm and (aside or event in CHATTY_EVENTS or getattr(record, "exception", "") == "RuleException")
         )
+
+    @staticmethod
+    def _follow(progress: Progress, event: str | None, record: Any) -> bool:
+        """Time the jobs. Once the assay is reported, draw the bar, and say that it replaces Snakemake's count."""
+        if event == "job_info":
+            progress.start(record.jobid, time.monotonic())
+        elif event == "job_finished":
+            progress.finish(record.job_id, time.monotonic())
+        elif event == "progress" and progress.left and not progress.awaits("report_assay"):
+            progress.show()
+            return True
+        return False
+
+    def follow(self, steps: Mapping[int, Step]) -> None:
+        """Show a progress bar for these steps, if they fit any fish."""
+        progress = Progress(steps)
+        self.progress = progress if progress.awaits("calibrate_recording", SLOW_RULE) else None
 
     def start(self) -> None:
         """Lock each folder of results. A killed run's lock is taken over only on its own host, where it is sure."""
@@ -94,7 +122,7 @@ class Session(logging.Filter):
             (RESULTS / name).mkdir(parents=True, exist_ok=True)
             lock = (RESULTS / name / LOCK).resolve()
             try:
-                self.locks.enter_context(SoftFileLock(lock, timeout=1))
+                self.held.enter_context(SoftFileLock(lock, timeout=1))
             except Timeout:
                 raise InputError(
                     f"Another run is writing {lock.parent}. Wait for it or, if it was on another computer and has "
@@ -103,8 +131,8 @@ class Session(logging.Filter):
             claim(name, path)
 
     def close(self) -> None:
-        """Give up the locks, and print why the run stopped or where its results are."""
-        self.locks.close()
+        """Give up the locks and the server, and print why the run stopped or where its results are."""
+        self.held.close()
         if self.causes and not self.succeeded:  # a job may succeed when it is tried again
             print(f"\n{STOPPED}{paragraph(self.causes.values())}", file=sys.stderr)
         elif self.succeeded or self.idle():

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from finsilico.config.experiment import Swept
 from finsilico.core.design import Design
-from finsilico.measures.study import read_measurements
+from finsilico.measures.stored import read_measurements
 from finsilico.power.plan import Basis, Plan, plan_for
 from finsilico.power.recorded import recorded_basis
 from finsilico.power.virtual_fish import virtual_basis
@@ -26,7 +26,7 @@ def _on_virtual_fish(scenarios: Mapping[int, Swept], source: Source, seed: int, 
 
 def _on_recorded_values(scenarios: Mapping[int, Swept], source: Source, seed: int) -> Iterator[_Step]:
     assert source.recorded and source.design and source.quality
-    pilot = read_measurements(None, source.recorded), Design.read(source.design)
+    pilot = read_measurements([], [source.recorded]), Design.read(source.design)
     occupancy = occupancy_of(WellQuality.read(source.quality))
     for swept in scenarios.values():
         with naming_scenario(swept):

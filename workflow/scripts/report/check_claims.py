@@ -4,7 +4,6 @@ from pathlib import Path
 
 from finsilico.papers.replications import OF_EXPERIMENTS, of_models, of_printed_accuracies
 from finsilico.papers.verdicts import OfClaim, judge_claims, read_claims
-from finsilico.pipeline.jobs import run
 from finsilico.report.captions import counterparts
 from finsilico.report.pages.front import front_page
 from finsilico.report.pages.page import write_page
@@ -35,7 +34,3 @@ def main(
     write_table(worded_claims(verdicts), claims)
     write_table(answered, drawn)
     write_page(front_page(reports, verdicts, answered, seed), page)
-
-
-if __name__ == "__main__":
-    run(main)

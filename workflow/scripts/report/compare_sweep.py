@@ -7,7 +7,6 @@ from finsilico.config.figures import FigureSettings
 from finsilico.core.design import Design
 from finsilico.core.tracks import write_tracks
 from finsilico.papers.dose_sweep import SweepStatistics, dose_trials, first_tanks
-from finsilico.pipeline.jobs import run
 from finsilico.report.figures.social import social_plots, sweep_tracks
 from finsilico.report.figures.style import save, styled
 from finsilico.report.text.experiment import worded_notes
@@ -41,7 +40,3 @@ def main(
     if paths:
         plots.append(sweep_tracks(paths, factor, virtual["level"].unique(), virtual["source"].iloc[-1], settings))
     save(plots, figures, style, simulated=simulated)
-
-
-if __name__ == "__main__":
-    run(main)

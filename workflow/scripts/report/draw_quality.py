@@ -4,7 +4,6 @@ from pathlib import Path
 
 from finsilico.config.figures import FigureSettings
 from finsilico.core.tracks import SceneOf
-from finsilico.pipeline.jobs import run
 from finsilico.quality.inspection import Trace
 from finsilico.quality.study import Quality
 from finsilico.report.figures.quality import Traced, quality_plots
@@ -15,7 +14,3 @@ from finsilico.report.figures.style import save, styled
 def main(quality: Path, traces: list[Path], settings: FigureSettings, simulated: bool, figures: Path) -> None:
     read = {path.stem: Traced(Trace.read(path), scene) for path in traces if (scene := SceneOf.read(path).scene)}
     save(quality_plots(Quality.read(quality), read), figures, settings, simulated=simulated)
-
-
-if __name__ == "__main__":
-    run(main)

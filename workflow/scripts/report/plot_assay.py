@@ -6,8 +6,7 @@ from pathlib import Path
 from finsilico.config.analysis import AnalysisSettings
 from finsilico.config.figures import FigureSettings
 from finsilico.core.design import Design
-from finsilico.measures.study import read_measurements
-from finsilico.pipeline.jobs import run
+from finsilico.measures.stored import read_measurements
 from finsilico.report.figures.assay import assay_plots
 from finsilico.report.figures.places import place_plots
 from finsilico.report.figures.style import Plot, save, styled
@@ -25,7 +24,7 @@ def main(
     figures: Path,
     tracks: Sequence[Path] = (),
 ) -> None:
-    measured, tested = read_measurements(None, trials), Statistics.read(statistics)
+    measured, tested = read_measurements([], [trials]), Statistics.read(statistics)
 
     def plots() -> Iterator[Plot]:
         for assay in assays(measured, Design.read(design), settings):
@@ -34,7 +33,3 @@ def main(
                 yield from place_plots(assay.primary, {path.stem: path for path in tracks}, assay.design, settings)
 
     save(plots(), figures, style, simulated=measured.simulated)
-
-
-if __name__ == "__main__":
-    run(main)

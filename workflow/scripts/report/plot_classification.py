@@ -5,7 +5,6 @@ from pathlib import Path
 from finsilico.classify.results import Classification
 from finsilico.config.figures import FigureSettings
 from finsilico.papers.gao import read_published
-from finsilico.pipeline.jobs import run
 from finsilico.report.figures.larval_accuracy import (
     accuracy_plots,
     beside_published,
@@ -28,7 +27,3 @@ def main(classification: Path, published: Path, settings: FigureSettings, simula
         *learning_plots(tables["learning"]),
     ]
     save(plots, figures, settings, simulated=simulated)
-
-
-if __name__ == "__main__":
-    run(main)

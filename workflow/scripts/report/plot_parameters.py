@@ -7,7 +7,6 @@ from finsilico.config.figures import FigureSettings
 from finsilico.config.fitting import KinematicsSettings
 from finsilico.core.design import Design
 from finsilico.papers.parameters import ParameterStatistics
-from finsilico.pipeline.jobs import run
 from finsilico.report.figures.parameters import parameter_plots
 from finsilico.report.figures.series import twin_series
 from finsilico.report.figures.style import save, styled
@@ -34,7 +33,3 @@ def main(
         write_table(table, tables[name], Simulated(simulated=simulated))
     plots = parameter_plots(found, published, Design.read(design), alpha)
     save([*plots, *twin_series(kinematics, twins, filtering)], figures, style, simulated=simulated)
-
-
-if __name__ == "__main__":
-    run(main)

@@ -5,7 +5,6 @@ from pathlib import Path
 from finsilico.classify.cohort import read_cohort
 from finsilico.config.figures import FigureSettings
 from finsilico.config.larvae import LarvalSettings
-from finsilico.pipeline.jobs import run
 from finsilico.quality.study import Quality
 from finsilico.report.figures.larval_activity import activity_plots, heat_maps
 from finsilico.report.figures.style import save, styled
@@ -25,7 +24,3 @@ def main(
     save(heat_maps(Quality.read(quality)), plates, settings, simulated=simulated)
     files = {path.stem: path for path in activities}
     save(activity_plots(read_cohort(larvae), files, schedules), figures, settings, simulated=simulated)
-
-
-if __name__ == "__main__":
-    run(main)

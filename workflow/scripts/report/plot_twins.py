@@ -5,7 +5,6 @@ from pathlib import Path
 from finsilico.config.figures import FigureSettings
 from finsilico.fitting.refined.likeness import Likeness
 from finsilico.fitting.twins import read_with_twins
-from finsilico.pipeline.jobs import run
 from finsilico.report.figures.likeness import likeness_plots
 from finsilico.report.figures.style import save, styled
 from finsilico.report.text.fitting import worded_verdicts
@@ -28,7 +27,3 @@ def main(
     write_table(found.distances, likeness)
     write_table(worded_verdicts(found.verdicts), verdicts)
     save(likeness_plots(recordings, found), figures, style, simulated=simulated)
-
-
-if __name__ == "__main__":
-    run(main)

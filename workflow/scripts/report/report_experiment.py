@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from finsilico.config.experiment import Experiment
-from finsilico.pipeline.jobs import run
 from finsilico.report.pages.experiment import experiment_page
 from finsilico.report.pages.page import write_page
 from finsilico.report.pages.results import Results
@@ -19,7 +18,3 @@ def main(
     description: Path,
 ) -> None:
     write_page(experiment_page(Results(page.parent, results), experiment, larval, seed), page, description)
-
-
-if __name__ == "__main__":
-    run(main)

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from finsilico.config.figures import FigureSettings
-from finsilico.pipeline.jobs import run
 from finsilico.power.plan import Plan
 from finsilico.report.figures.experiment import arms_plot
 from finsilico.report.figures.power import power_plots
@@ -35,7 +34,3 @@ def main(
     with writing(answer) as partial:
         partial.write_text(text + "\n", encoding="utf-8")
     print(f"\n{text}\n")
-
-
-if __name__ == "__main__":
-    run(main)

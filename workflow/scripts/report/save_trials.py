@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from finsilico.pipeline.jobs import run
 from finsilico.report.figures.animation import animation
 from finsilico.virtual.export import write_index, write_trials
 from finsilico.virtual.results import ExperimentResults
@@ -14,7 +13,3 @@ def main(blocks: list[Path], tracks: Path) -> None:
         write_trials(trials, tracks, name)
         (tracks / f"{name}.gif").write_bytes(animation(trials))
     write_index(results.arms, tracks / "index.csv")
-
-
-if __name__ == "__main__":
-    run(main)

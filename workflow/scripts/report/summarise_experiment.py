@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from finsilico.config.figures import FigureSettings
-from finsilico.pipeline.jobs import run
 from finsilico.report.figures.experiment import arms_plot
 from finsilico.report.figures.style import save, styled
 from finsilico.report.text.experiment import write_experiment
@@ -15,7 +14,3 @@ def main(blocks: list[Path], style: FigureSettings, figures: Path, **tables: Pat
     results = ExperimentResults.read(*blocks)
     write_experiment(results, tables)
     save([arms_plot(results)], figures, style, simulated=True)
-
-
-if __name__ == "__main__":
-    run(main)

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from finsilico.config.figures import FigureSettings
 from finsilico.papers.tank_sweep import literature, regressions, speeds_of, tank_means
-from finsilico.pipeline.jobs import run
 from finsilico.report.figures.style import save, styled
 from finsilico.report.figures.tank_sweep import by_surface, by_width
 from finsilico.report.text.experiment import write_experiment
@@ -22,7 +21,3 @@ def main(blocks: list[Path], style: FigureSettings, regressed: Path, figures: Pa
     notes = fits["p"].isna().map({True: "It takes three tanks of differing size.", False: ""})
     write_table(fits.assign(note=notes), regressed)
     save([by_width(means, first), by_surface(means, first, literature())], figures, style)
-
-
-if __name__ == "__main__":
-    run(main)

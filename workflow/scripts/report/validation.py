@@ -7,7 +7,6 @@ from finsilico.config.figures import FigureSettings
 from finsilico.core.measurements import TrialValues
 from finsilico.core.tracks import read_tracks
 from finsilico.papers.validation import agreement
-from finsilico.pipeline.jobs import run
 from finsilico.report.figures.style import save, styled
 from finsilico.report.figures.validation import validation_plots
 from finsilico.report.text.experiment import write_experiment
@@ -26,12 +25,8 @@ def main(
     tanks: Sequence[Path] = (),
     **tables: Path,
 ) -> None:
-    results, recorded = ExperimentResults.read(*blocks), TrialValues.joined(map(TrialValues.read, tanks))
+    results, recorded = ExperimentResults.read(*blocks), TrialValues.read(*tanks)
     write_experiment(results, tables, comparison=worded_agreement(agreement(results, recorded)))
     recordings = {path.stem: one for path in tracks if (one := read_tracks(path))}
     plots = () if results.refused else validation_plots(results, recorded, recordings)
     save(plots, figures, style, simulated=pilot.origin == "simulated" or not recordings)
-
-
-if __name__ == "__main__":
-    run(main)

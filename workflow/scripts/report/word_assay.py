@@ -4,8 +4,7 @@ from pathlib import Path
 
 from finsilico.config.analysis import ComparisonSettings
 from finsilico.core.design import Design
-from finsilico.measures.study import read_measurements
-from finsilico.pipeline.jobs import run
+from finsilico.measures.stored import read_measurements
 from finsilico.quality.study import Quality
 from finsilico.report.text.assay import Tested, assay_tables
 from finsilico.report.text.classification import with_classification
@@ -28,7 +27,7 @@ def main(
     **paths: Path,
 ) -> None:
     """`paths` holds the tables of statistics to write, and those of any classification to copy into the workbook."""
-    measured, design = read_measurements(fish, trials), Design.read(settled)
+    measured, design = read_measurements([fish], [trials]), Design.read(settled)
     found = assays(measured, design, settings)
     tables = assay_tables(found, Statistics.read(statistics), settings.alpha, larval=measured.in_wells)
     copied = {name: read_table(path) for name, path in paths.items() if name not in tables}
@@ -38,7 +37,3 @@ def main(
         write_table(table, paths[name], Tested(alpha=settings.alpha, simulated=measured.simulated))
     sheets = measure_sheets(measured, design, found, worded_quality(Quality.read(quality))) | tables | copied
     write_workbook(workbook, sheets, measured.measures.values(), simulated=measured.simulated)
-
-
-if __name__ == "__main__":
-    run(main)

@@ -3,14 +3,9 @@
 from pathlib import Path
 
 from finsilico.papers.verdicts import Verdicts
-from finsilico.pipeline.jobs import run
 from finsilico.report.text.claims import worded_claims
 from finsilico.tables import write_table
 
 
 def main(verdicts: Path, claims: Path) -> None:
     write_table(worded_claims(Verdicts.read(verdicts)), claims)
-
-
-if __name__ == "__main__":
-    run(main)

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from finsilico.classify.results import Classification
-from finsilico.pipeline.jobs import run
 from finsilico.report.text.classification import classification_tables
 from finsilico.tables import Simulated, write_table
 
@@ -11,7 +10,3 @@ from finsilico.tables import Simulated, write_table
 def main(classification: Path, simulated: bool, **tables: Path) -> None:
     for name, table in classification_tables(Classification.read(classification), simulated=simulated).items():
         write_table(table, tables[name], Simulated(simulated=simulated))
-
-
-if __name__ == "__main__":
-    run(main)

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from finsilico.pipeline.jobs import run
 from finsilico.quality.study import Quality
 from finsilico.report.text.quality import worded_quality
 from finsilico.tables import write_table
@@ -10,7 +9,3 @@ from finsilico.tables import write_table
 
 def main(checks: Path, quality: Path) -> None:
     write_table(worded_quality(Quality.read(checks)), quality)
-
-
-if __name__ == "__main__":
-    run(main)

@@ -73,7 +73,6 @@ def refine(
     *,
     effort: float = 1.0,
     fixed: Mapping[str, float] | None = None,
-    progress: Callable[[str], None] = lambda message: None,
 ) -> list[Estimate]:
     """Fit by simulation, starting from the `published` school if there is one.
 
@@ -86,5 +85,5 @@ def refine(
         return [Estimate(None, "cruise_speed", np.nan, status="failed")]
     space, rng = Space(target, {"tracking_noise": tracking_noise(tracks), **(fixed or {})}), stream(seed, "refine")
     search = Search(target, space, rng, effort)
-    vector = search.run(space.nearest(published), progress)
+    vector = search.run(space.nearest(published))
     return _estimates(space, vector, search.covariance(vector), rng)

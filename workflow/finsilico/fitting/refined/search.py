@@ -58,8 +58,8 @@ class Search:
         gaps = gaps * self.emphasis
         return gaps - gaps @ self.chance.T @ self.chance
 
-    def _reweigh(self, vector: np.ndarray, trials: int, robust: bool) -> float:
-        """Discount what the model cannot match, and what differs by chance between trials. Returns the mean gap."""
+    def _reweigh(self, vector: np.ndarray, trials: int, robust: bool) -> None:
+        """Discount what the model cannot match, and what differs by chance between trials."""
         gaps = self._gaps(vector[None], self._keys(max(trials * self.effort, 64)))
         sizes = self.target.gap_sizes(gaps)
         if robust:
@@ -67,7 +67,6 @@ class Search:
         _, spreads, directions = np.linalg.svd((gaps - gaps.mean(axis=0)) * self.emphasis, full_matrices=False)
         kept = 1 / np.sqrt(1 + CHANCE * spreads**2 / len(gaps))
         self.chance = np.sqrt(1 - kept)[:, None] * directions
-        return float(np.average(sizes, weights=self.target.weights))
 
     def _slopes(self, vector: np.ndarray, trials: int) -> np.ndarray:
         """Estimate the slopes [residual, coordinate] from pairs of trials on opposite sides of `vector`."""
@@ -90,12 +89,11 @@ class Search:
 
         return start + least_squares(residuals, 0 * start, slopes, x_scale=2.0, max_nfev=plan.evaluations).x
 
-    def run(self, start: np.ndarray, progress: Callable[[str], None]) -> np.ndarray:
+    def run(self, start: np.ndarray) -> np.ndarray:
         """Search from `start` through all `ROUNDS`, and return the best vector."""
         vector = start
         for number, plan in enumerate(ROUNDS):
-            gap = self._reweigh(vector, plan.residuals, robust=number > 0)
-            progress(f"round {number + 1} of {len(ROUNDS)}, from a mean gap of {gap:.3f}")
+            self._reweigh(vector, plan.residuals, robust=number > 0)
             vector = self._improve(vector, plan)
         return vector
 

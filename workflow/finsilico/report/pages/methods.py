@@ -1,6 +1,6 @@
 """Paragraphs for the methods of a paper, from the settings that were used and from what the stages recorded."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from finsilico import __version__
 from finsilico.config.analysis import AnalysisSettings
@@ -8,7 +8,7 @@ from finsilico.config.study import LarvalStudy, Study, SwimmingStudy
 from finsilico.core.arenas import Box, Circle, bounds
 from finsilico.core.design import Design
 from finsilico.core.tracks import SAMPLE_STEP, Scene
-from finsilico.fitting.stored import FittedStudy
+from finsilico.fitting.stored import FittedRecording
 from finsilico.quality.study import Quality, usable
 from finsilico.report.pages.page import Paragraph, Section
 from finsilico.report.pages.results import Results
@@ -39,9 +39,8 @@ def _tank(scene: Scene) -> str:
     return f"a {'tank of' if isinstance(scene.arena, Box) else 'polygonal tank within'} {' × '.join(sizes)} cm"
 
 
-def recordings_in_words(fitted: FittedStudy) -> str:
+def recordings_in_words(entries: Sequence[FittedRecording]) -> str:
     """Describe a study, as in "6 recordings of 5 fish, 300 s long, seen from above in a round tank 90 cm across"."""
-    entries = fitted.recordings.values()
     scenes = [entry.scene for entry in entries]
     sizes = varying(len(scene.fish) for scene in scenes)
     views = {None: "seen from above", 1: "seen from the side", 2: "tracked in 3D"}
@@ -105,10 +104,10 @@ def _opening(study: Study, recordings: str) -> str:
     return f"{simulated}We analysed {recordings}, with finsilico {__version__}."
 
 
-def _tracking(study: SwimmingStudy, fitted: FittedStudy) -> Iterator[str]:
-    entries, rows = fitted.recordings.values(), study.recordings.values()
+def _tracking(study: SwimmingStudy, entries: Sequence[FittedRecording]) -> Iterator[str]:
+    rows = study.recordings.values()
     aside = len(study.recordings) - len(entries)
-    yield _opening(study, recordings_in_words(fitted))
+    yield _opening(study, recordings_in_words(entries))
     yield f"Tracks had {varying((entry.fps for entry in entries), 4)} frames per second."
     if treated := [len(entry.scene.treated) for entry in entries if entry.scene.treated]:
         yield f"In {counted(len(treated), 'recording')}, {varying(treated)} of the fish had been treated."
@@ -155,11 +154,11 @@ def _fitting(results: Results, study: SwimmingStudy, seed: int) -> Iterator[str]
     )
 
 
-def swimming_methods(results: Results, study: SwimmingStudy, fitted: FittedStudy, seed: int) -> Section:
+def swimming_methods(results: Results, study: SwimmingStudy, entries: Sequence[FittedRecording], seed: int) -> Section:
     """Write the methods of a study of swimming fish: its tracks, its tests and its fits."""
-    subject = "shoal" if any(len(one.scene.fish) > 1 for one in fitted.recordings.values()) else "fish"
-    analysis = [*_tracking(study, fitted), *_comparisons(results, study.analysis, subject)]
-    return methods_section(analysis, _fitting(results, study, seed))
+    subject = "shoal" if any(len(one.scene.fish) > 1 for one in entries) else "fish"
+    analysis = [*_tracking(study, entries), *_comparisons(results, study.analysis, subject)]
+    return methods_section(analysis, _fitting(results, study, seed) if results.has("parameters.parquet") else ())
 
 
 def wells_in_words(quality: Quality) -> str:

@@ -44,7 +44,7 @@ def provenance_section(
     columns = {"File": [name for name, _ in files], "Checksum": [digits for _, digits in files]}
     elements: list[Element] = [
         Paragraph(f"Made from {origin} by finsilico {__version__} with seed {seed}, using {libraries}."),
-        results.links(FILES.items()),
+        results.links((name, about) for name, about in FILES.items() if name == "figures" or results.has(name)),
         Fold("Settings", [Paragraph(typed, "code")]),
         Fold("Input files", [table("The files as they were read.", columns)]),
     ]

@@ -1,9 +1,10 @@
 """The report of a study."""
 
 from finsilico.config.study import LarvalStudy, Study, SwimmingStudy
-from finsilico.fitting.stored import FittedStudy
+from finsilico.core.tracks import SceneOf
+from finsilico.fitting.stored import FittedRecording
 from finsilico.papers.verdicts import Verdicts
-from finsilico.quality.study import Quality
+from finsilico.quality.study import Quality, usable
 from finsilico.report.pages import twins
 from finsilico.report.pages.answer import answer
 from finsilico.report.pages.claims import claims_section, tally
@@ -19,6 +20,7 @@ from finsilico.report.text.claims import shortfalls
 from finsilico.report.text.phrases import when
 
 KIND = "finsilico study report"
+ASSAY_ONLY = "This report is of the recorded fish alone. A full run adds the virtual fish to it."
 SIMULATED = "Simulated data: no real animal made these recordings, so nothing here is evidence about real fish."
 
 
@@ -31,15 +33,23 @@ def _provenance(results: Results, study: Study, seed: int) -> Section:
     return provenance_section(results, f"{study.path.name} and {study.sheet.name}", seed, settings, checksums(read))
 
 
+def _filmed(results: Results, checks: Quality) -> list[FittedRecording]:
+    """Describe each usable recording: its tank and fish, length and frame rate."""
+    rows = usable(checks).drop_duplicates("recording").itertuples()
+    scenes = ((row, SceneOf.read(results.folder / "tracks" / f"{row.recording}.parquet").scene) for row in rows)
+    return [FittedRecording(scene=scene, duration=row.duration, fps=row.fps) for row, scene in scenes if scene]
+
+
 def _swimming(results: Results, study: SwimmingStudy, checks: Quality, seed: int) -> tuple[str, list[Section]]:
-    fitted, usable = FittedStudy.read(results.folder / "parameters.parquet"), of_recordings(checks)
+    filmed, checked, fitted = _filmed(results, checks), of_recordings(checks), results.has("parameters.parquet")
     first, claims = list(answer(results, study.analysis.alpha)), []
     if results.has("claims.parquet"):
         verdicts = Verdicts.read(results.folder / "stages/claims.parquet")
         tallied = f"The claims of Tuqan and Porfiri 2021 got {tally(verdicts)}."
         first.append(Paragraph(" ".join([tallied, *shortfalls(verdicts)])))
         claims.append(claims_section(verdicts))
-    first += [Paragraph(usable), twins.summary(twins.final_verdicts(results)), *results.figures("assay", "primary")]
+    virtual = twins.summary(twins.final_verdicts(results)) if fitted else Paragraph(ASSAY_ONLY, "aside")
+    first += [Paragraph(checked), virtual, *results.figures("assay", "primary")]
     tracks = Fold("The tracks as read, the worst first", results.figures("quality", "tracks-*", most=2))
     tests = [
         *statistics(results, study.analysis.alpha, "subjects"),
@@ -47,27 +57,26 @@ def _swimming(results: Results, study: SwimmingStudy, checks: Quality, seed: int
         Fold("Every measure by group", results.figures("assay", "measures*")),
         Fold("Where the fish swam", [*results.figures("assay", "tracks"), *results.figures("assay", "occupancy")]),
     ]
-    return recordings_in_words(fitted), [
+    return recordings_in_words(filmed), [
         Section("The answer", first),
-        quality_section(usable, checks, "Fish", [*results.figures("quality", but=["tracks-*"], most=2), tracks]),
-        twins.twins_section(results),
-        parameters_section(results),
+        quality_section(checked, checks, "Fish", [*results.figures("quality", but=["tracks-*"], most=2), tracks]),
+        *([twins.twins_section(results), parameters_section(results)] if fitted else []),
         Section("Statistics", tests),
         *claims,
-        swimming_methods(results, study, fitted, seed),
+        swimming_methods(results, study, filmed, seed),
     ]
 
 
 def _larval(results: Results, study: LarvalStudy, checks: Quality, seed: int) -> tuple[str, list[Section]]:
-    usable, primary, one_age = of_wells(checks), results.figures("assay", "primary*"), checks["age"].nunique() < 2
-    first = [*answer(results, study.analysis.alpha, study.classify), Paragraph(usable)]
+    checked, primary, one_age = of_wells(checks), results.figures("assay", "primary*"), checks["age"].nunique() < 2
+    first = [*answer(results, study.analysis.alpha, study.classify), Paragraph(checked)]
     tests = [
         *statistics(results, study.analysis.alpha, "larvae"),
         Fold("Every measure by group", results.figures("assay", but=["primary*"])),
     ]
     return wells_in_words(checks), [
         Section("The answer", first + primary if one_age else first),
-        quality_section(usable, checks, "Wells", results.figures("quality", most=3)),
+        quality_section(checked, checks, "Wells", results.figures("quality", most=3)),
         Section("Activity", results.figures("activity", most=14)),
         *([classification_section(results)] if study.classify else []),
         Section("Statistics", tests if one_age else primary + tests),

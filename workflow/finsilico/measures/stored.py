@@ -1,0 +1,63 @@
+"""`Measurements` on disk, and what a study keeps of those of its recordings."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from finsilico.core.design import trial_name
+from finsilico.core.measurements import Measurements, Metrics, TrialValues
+from finsilico.measures.catalog import USUAL_PRIMARY, measure_named
+from finsilico.quality.study import Quality, copies, usable
+from finsilico.tables import Simulated, write_table
+
+
+class Measured(Simulated):
+    """What the tables of some `Measurements` do not hold in their rows. `units` has that of every measure."""
+
+    units: dict[str, str]
+    usual: str | None
+    bin_length: float | None
+    treated: dict[str, tuple[str, ...]]
+
+
+def with_usual(measured: Measurements) -> Measurements:
+    """Choose the default primary measure: the first of wells that has values, or the first that most tanks have."""
+    counts = measured.by_trial.groupby("metric")["recording"].nunique()
+    if measured.in_wells:
+        return replace(measured, usual=next((name for name in measured.measures if name in counts), None))
+    return replace(measured, usual=max(USUAL_PRIMARY, key=lambda name: counts.get(name, 0)))
+
+
+def kept(measured: Measurements, quality: Quality, simulated: bool) -> Measurements:
+    """Leave out the wells that the checks set aside, or the trials that are copies of other recordings."""
+    fish, trials = measured.by_fish, measured.by_trial
+    if measured.in_wells:
+        wells = usable(quality).index
+        fish = fish[trial_name(fish["recording"], fish["fish"]).isin(wells)]
+        trials = trials[trial_name(trials["recording"], trials["well"]).isin(wells)]
+    else:
+        trials = trials[~trials["recording"].isin(list(copies(quality)))]
+    fish, trials = fish.reset_index(drop=True), trials.reset_index(drop=True)
+    return with_usual(replace(measured, by_fish=fish, by_trial=trials, simulated=simulated))
+
+
+def facts_of(measurements: Measurements) -> Measured:
+    """Return the metadata that goes with each table of the measurements."""
+    units = {name: measure.unit for name, measure in measurements.measures.items()}
+    others = {key: getattr(measurements, key) for key in Measured.model_fields.keys() - {"units"}}
+    return Measured(units=units, **others)
+
+
+def write_measurements(measurements: Measurements, fish: Path, trials: Path) -> None:
+    """Write the table of fish and the table of trials."""
+    write_table(measurements.by_fish, fish, facts_of(measurements))
+    write_table(measurements.by_trial, trials, facts_of(measurements))
+
+
+def read_measurements(fish: Sequence[Path], trials: Sequence[Path]) -> Measurements:
+    """Read and join what `write_measurements` wrote. The tables of fish may be left out, since no test needs them."""
+    each = [Measured.read(path) for path in trials]
+    facts = dict(next((one for one in each if one.treated), each[0]))  # a recording that was set aside has no unit
+    facts["treated"] = {name: ids for one in each for name, ids in one.treated.items()}
+    measures = {name: replace(measure_named(name), unit=unit) for name, unit in facts.pop("units").items()}
+    return Measurements(Metrics.read(*fish), TrialValues.read(*trials), measures, **facts)
