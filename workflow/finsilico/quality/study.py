@@ -78,9 +78,16 @@ def set_aside(quality: Quality) -> dict[str, Findings]:
     return dict(zip(rows["recording"], rows["findings"], strict=True))
 
 
+def worst_first(quality: Quality) -> list[str]:
+    """Return the recordings that are set aside or flagged, the gravest first."""
+    marked = quality.loc[quality["status"] == "flagged", "recording"].unique()
+    return [*set_aside(quality), *marked]
+
+
 def flagged(quality: Quality) -> list[str]:
-    """Return the recordings that are kept, though a check found something."""
-    return list(quality.loc[quality["status"] == "flagged", "recording"].unique())
+    """Return the recordings that are kept, though a check found something, the gravest first."""
+    aside = set_aside(quality)
+    return [name for name in worst_first(quality) if name not in aside]
 
 
 def stopping(quality: Quality) -> Finding | None:
