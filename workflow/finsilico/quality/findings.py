@@ -3,6 +3,7 @@
 from enum import auto
 
 from finsilico.core.findings import Kind
+from finsilico.io.readers.exports import OfReading as OfReading  # a table of checks holds these too
 
 
 class OfRecording(Kind):
