@@ -54,10 +54,11 @@ def test_a_figure_has_the_same_size_on_the_page_at_any_resolution(tmp_path):
     assert (coarse.width, coarse.height) == (fine.width, fine.height)
 
 
-def test_an_empty_table_is_not_linked_to(tmp_path):
-    for name, values in {"empty": [], "full": [1]}.items():
+def test_only_tables_that_this_run_filled_are_linked_to(tmp_path):
+    for name, values in {"empty": [], "full": [1], "earlier": [1]}.items():
         write_table(pd.DataFrame({"x": values}), tmp_path / f"{name}.parquet")
-    cards = Results(tmp_path, []).links((f"{name}.parquet", "") for name in ("empty", "full", "absent"))
+    results = Results(tmp_path, [tmp_path / f"{name}.parquet" for name in ("empty", "full", "absent")])
+    cards = results.links((f"{name}.parquet", "") for name in ("empty", "full", "earlier", "absent"))
     assert [link.path for link, _ in cards.items] == ["full.parquet"]
 
 

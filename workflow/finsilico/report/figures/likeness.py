@@ -1,4 +1,4 @@
-"""Each recording beside its twins."""
+"""The likeness scores of a study, and some recordings beside their twins."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -7,8 +7,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
 from finsilico.core.tracks import Tracks
-from finsilico.fitting.refined.likeness import Distances, Likeness, Quantiles
-from finsilico.report.figures.style import GREY, PAGE, SOURCE_COLOURS, SOURCE_LABELS, Plot, draw_arena, panels
+from finsilico.fitting.refined.likeness import GOOD, POOR, Distances, Likeness, Quantiles
+from finsilico.report.figures.groups import one_legend
+from finsilico.report.figures.style import (
+    GREY,
+    MOST_NAMED,
+    PAGE,
+    SOURCE_COLOURS,
+    SOURCE_LABELS,
+    Plot,
+    draw_arena,
+    panels,
+)
 from finsilico.report.text.fitting import worded_verdicts
 
 SHOWN = 120.0  # s of track
@@ -35,6 +45,8 @@ def _draw_curves(part: SubFigure, curves: Quantiles) -> None:
             axes.plot(rows["value"], rows["share"], color=COLOURS[str(source)], linewidth=width, zorder=width)
         axes.set(xlabel=name, ylim=(0, 1), ylabel="share at or below" if (place - 1) % columns == 0 else "")
         axes.xaxis.label.set_fontsize(7)
+        axes.locator_params("x", nbins=4)
+        axes.set_yticks([0, 0.5, 1] if (place - 1) % columns == 0 else [])
 
 
 def _draw_distances(axes: Axes, table: Distances, by: str) -> None:
@@ -66,18 +78,37 @@ def _recording_plot(name: str, sources: Mapping[str, Tracks], table: Distances, 
     return Plot(f"twins-{name}", figure, curves, caption)
 
 
+def _draw_spread(axes: Axes, scores: Distances) -> None:
+    for source, distances in scores.groupby("source", sort=False)["distance"]:
+        label = f"{LABELS[str(source)]}, n = {len(distances):,}"
+        axes.ecdf(distances, color=COLOURS[str(source)], label=label, linewidth=1.4)
+    for limit, verdict in ((GOOD, "good"), (POOR, "fair")):
+        axes.axvline(limit, color=GREY, linestyle=":")
+        axes.text(limit, 1.01, f"{verdict} up to here ", transform=axes.get_xaxis_transform(), ha="right", size=7)
+    axes.set(xlim=(0, None), xlabel="likeness score (0 is alike, 1 is disjoint)", ylabel="share at or below")
+
+
+def _scores_plot(scores: Distances) -> Plot:
+    count = scores["recording"].nunique()
+    figure, [[axes]] = panels(height=2.8 if count > MOST_NAMED else 1.2 + 0.16 * count)
+    if count > MOST_NAMED:
+        _draw_spread(axes, scores)
+        caption = f"The distribution of the twins' likeness scores over {count:,} recordings."
+    else:
+        _draw_distances(axes, scores, "recording")
+        caption = "The likeness score of each recording's twins."
+    one_legend(figure)
+    return Plot("scores", figure, scores, f"{caption} A recording's own two halves are the yardstick.")
+
+
 def likeness_plots(
     recordings: Iterable[tuple[str, Tracks, Mapping[str, Tracks | None]]], found: Likeness
 ) -> Iterator[Plot]:
-    """Draw the scores of all recordings, and then each beside its twins."""
+    """Draw the scores of all recordings, and then each of the given `recordings` beside its twins."""
     likeness, curves, verdicts = found.distances, found.curves, worded_verdicts(found.verdicts)
     scores = likeness[likeness["observable"] == "score"].dropna(subset="distance")
     if len(scores):
-        figure, axes = panels(height=1.2 + 0.16 * scores["recording"].nunique())
-        _draw_distances(axes[0, 0], scores, "recording")
-        figure.legend(loc="outside lower center", ncols=3)
-        caption = "The likeness score of each recording's twins. The recording's own two halves are the yardstick."
-        yield Plot("scores", figure, scores, caption)
+        yield _scores_plot(scores)
     for name, recording, twins in recordings:
         table, own, verdict = (each[each["recording"] == name] for each in (likeness, curves, verdicts))
         if len(own):

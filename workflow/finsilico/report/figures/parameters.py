@@ -13,7 +13,16 @@ from finsilico.fitting.stored import PublishedFit, WallCurve
 from finsilico.models.parameters import FREEZING, GAINS, PARAMETERS, PITCHING, SQUARE_ROOT_SPEED, TURNING
 from finsilico.papers.parameters import ENVIRONMENTS, EVERY, ParameterStatistics, ParameterTrials, cell_name, levels_of
 from finsilico.report.figures.groups import draw_points, draw_series, grid, name_groups, one_legend, wrapped
-from finsilico.report.figures.style import COLUMN, GREY, SOURCE_COLOURS, Plot, group_colour, panels
+from finsilico.report.figures.style import (
+    COLUMN,
+    GREY,
+    MOST_NAMED,
+    SOURCE_COLOURS,
+    Plot,
+    evenly_spaced,
+    group_colour,
+    panels,
+)
 from finsilico.report.text.fitting import described
 from finsilico.stats.anova import Pairs, letters
 from finsilico.stats.effects import summarise
@@ -112,9 +121,10 @@ def table_2_plot(found: ParameterStatistics) -> Plot:
 
 
 def wall_plot(curves: Mapping[str, WallCurve], estimates: Estimates) -> Plot:
-    """Draw each recording's wall function."""
+    """Draw the recordings' wall functions, or some of many. The means and the table are of all."""
     figure, [[axes]] = panels(width=COLUMN, height=3.0)
-    for curve in curves.values():
+    shown = evenly_spaced(list(curves), MOST_NAMED)
+    for curve in (curves[name] for name in shown):
         axes.plot(curve.distance, curve.smoothed, ".", color=SOURCE_COLOURS["recorded"], label="local regression")
         axes.plot(curve.distance, curve.fitted, color=SOURCE_COLOURS["published"], label="exponential")
     shared = estimates[estimates["recording"].isin(list(curves)) & estimates["fish"].isna()]
@@ -125,6 +135,7 @@ def wall_plot(curves: Mapping[str, WallCurve], estimates: Estimates) -> Plot:
     one_legend(figure)
     table = pd.concat([pd.DataFrame(curve._asdict()).assign(recording=name) for name, curve in curves.items()])
     caption = "The wall function of each recording: how fast fish turn, when they turn away from the wall ahead."
+    caption += f" {len(shown)} of the {len(curves):,} are drawn, evenly along the sheet." * (len(shown) < len(curves))
     return Plot("wall-function", figure, table.join(constants, on="recording"), caption, "Tuqan 2021 section 3.3.3")
 
 

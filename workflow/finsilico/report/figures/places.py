@@ -1,4 +1,4 @@
-"""Where the fish of each group swam: one tank's tracks, and a map of all of them."""
+"""Where the fish of each group swam: one tank's tracks, and a map of many."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -16,10 +16,11 @@ from finsilico.core.tracks import AXES, Scene, SceneOf, Tracks, read_tracks
 from finsilico.measures.zones import zone_shape
 from finsilico.quality.glitches import without_glitches
 from finsilico.report.figures.groups import grid, one_legend, wrapped
-from finsilico.report.figures.style import GREY, GROUP_COLOURS, PAGE, SOURCE_COLOURS, Plot, draw_arena
+from finsilico.report.figures.style import GREY, GROUP_COLOURS, PAGE, SOURCE_COLOURS, Plot, draw_arena, evenly_spaced
 from finsilico.stats.outcomes import Outcome
 
 CELLS = 30  # along a map's longest side
+MOST_MAPPED, FEWEST_MAPPED = 120, 12  # recordings that are read for all the maps, and at least for each
 TREATED_COLOUR = GROUP_COLOURS[1]
 
 
@@ -112,8 +113,13 @@ def _occupancy(paths: Iterable[Path], edges: list[Points]) -> Points:
 
 
 def _occupancy_maps(primary: Outcome, files: Mapping[str, Path], design: Design, settings: MeasureSettings) -> Plot:
-    groups = {str(group): list(names) for group, names in primary.trials.groupby(GROUP, sort=False)[TRIAL]}
-    scenes = {name: scene for name in primary.trials[TRIAL] if (scene := SceneOf.read(files[name]).scene)}
+    everyone = primary.trials.groupby(GROUP, sort=False)
+    most, sizes = max(MOST_MAPPED // everyone.ngroups, FEWEST_MAPPED), everyone.size()
+    groups = {
+        str(group): evenly_spaced(list(rows.sort_values("value", kind="stable")[TRIAL]), most)
+        for group, rows in everyone
+    }
+    scenes = {name: scene for names in groups.values() for name in names if (scene := SceneOf.read(files[name]).scene)}
     limits = np.vstack([np.array(bounds(one.arena))[:, [0, _upright_axis(one)]] for one in scenes.values()])
     counts = np.ceil(CELLS * np.ptp(limits, axis=0) / np.ptp(limits, axis=0).max()).astype(int)
     edges = [np.linspace(along.min(), along.max(), count + 1) for along, count in zip(limits.T, counts, strict=True)]
@@ -126,11 +132,14 @@ def _occupancy_maps(primary: Outcome, files: Mapping[str, Path], design: Design,
         scene = scenes[groups[group][0]]
         image = panel.pcolormesh(*edges, np.ma.masked_equal(cells.T, 0), norm=scale, cmap="viridis", rasterized=True)
         _draw_tank(panel, scene, settings)
-        panel.set_title(f"{_title(design, group)} (n = {len(groups[group])})")
+        of_all = f" of {sizes[group]:,}" * int(sizes[group] > most)
+        panel.set_title(f"{_title(design, group)}\n(n = {len(groups[group])}{of_all})")
         place = {"x": centres[0].ravel(), AXES[_upright_axis(scene)]: centres[1].ravel()}
         tables.append(pd.DataFrame({"level": group, **place, "percent": cells.ravel()}))
     figure.colorbar(image, ax=axes, label="time in cell (%)", extend="max", shrink=0.7)
     caption = "Where each group spent its time, averaged over its n recordings. White cells were never visited."
+    if sizes.max() > most:
+        caption += f" Of a larger group, {most} recordings are taken at even steps of rank in {primary.measure.words}."
     return Plot("occupancy", figure, pd.concat(tables, ignore_index=True), caption)
 
 

@@ -1,4 +1,4 @@
-"""Pictures of the quality checks: every recording against the limits, and each one's tracks with their faults."""
+"""Pictures of the quality checks: every fish against the limits, and the worst tracks with their faults."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -6,17 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from finsilico.core.tracks import Scene
 from finsilico.quality.inspection import Trace
-from finsilico.quality.study import Quality
+from finsilico.quality.study import Quality, worst_first
 from finsilico.quality.verdicts import LEAST_AGREEMENT, LIMITS, Limit
-from finsilico.report.figures.style import GREY, Plot, draw_arena, group_colour, panels
+from finsilico.report.figures.style import GREY, MOST_NAMED, Plot, draw_arena, group_colour, panels
 from finsilico.report.text.quality import worded_quality
 
-PER_PAGE, PER_OVERVIEW = 6, 60  # recordings
+PER_PAGE, FEWEST_TRACKS, SMALL_STUDY = 6, 2, 12  # recordings
 STATUS_STYLES = {"excluded": ("X", "#D55E00"), "flagged": ("^", "#CC79A7"), "ok": ("o", "#0072B2")}
 STATUS_WORDS = {"excluded": "set aside", "flagged": "flagged", "ok": "ok"}
 CHECKS = {  # column: (label, factor)
@@ -44,11 +45,17 @@ def _short(name: str, length: int) -> str:
     return name if len(name) <= length else f"{name[: length // 2 - 1]}…{name[-length // 2 :]}"
 
 
+def _ranks(figures: pd.Series, column: str) -> pd.Series:
+    """Return log10 of each fish's rank, worst first. Of ranks that no eye could tell apart, all but one are NaN."""
+    ranks = np.log10(figures.rank(method="first", ascending=column == "camera_agreement")).round(2)
+    return pd.Series(ranks).mask(pd.Series(ranks).duplicated())
+
+
 def _draw_check(axes: Axes, column: str, quality: Quality, rows: pd.Series) -> None:
     label, factor = CHECKS[column]
-    for status, (marker, colour) in STATUS_STYLES.items():
-        chosen = quality["status"] == status
-        axes.plot(factor * quality.loc[chosen, column], rows[chosen], marker, color=colour)
+    for status, (marker, colour) in reversed(STATUS_STYLES.items()):
+        chosen = (quality["status"] == status) & rows.notna()
+        axes.plot(factor * quality.loc[chosen, column], rows[chosen], marker, color=colour, markeredgewidth=0)
     limit = LIMITS.get(column, Limit(0, LEAST_AGREEMENT))
     for value, style in zip(limit, (":", "-"), strict=True):
         if 0 < value < np.inf:
@@ -58,19 +65,40 @@ def _draw_check(axes: Axes, column: str, quality: Quality, rows: pd.Series) -> N
     axes.xaxis.set_major_locator(MaxNLocator(3, integer=True))
 
 
-def _overview(name: str, quality: Quality) -> Plot:
+def _by_recording(quality: Quality, columns: list[str]) -> tuple[Figure, str]:
     recordings = list(quality["recording"].unique())
-    columns = [column for column in CHECKS if quality[column].notna().any()]
     figure, axes = panels(1, len(columns), height=1.2 + 0.17 * len(recordings))
     rows = quality["recording"].map(recordings.index)
     unread = set(quality.loc[quality["fish"].isna(), "recording"])
     for panel, column in zip(axes[0], columns, strict=True):
         _draw_check(panel, column, quality, rows)
         panel.set(ylim=(len(recordings) - 0.4, -0.6), yticks=[])
-        panel.xaxis.label.set_size(7)
     axes[0, 0].set_yticks(
         range(len(recordings)), [_short(each, 20) + " (unread)" * (each in unread) for each in recordings]
     )
+    return figure, "Each fish's figure in each quality check, beside the limits."
+
+
+def _by_rank(quality: Quality, columns: list[str]) -> tuple[Figure, str]:
+    figure, axes = panels(1, len(columns), height=2.9)
+    count = quality["fish"].notna().sum()
+    for panel, column in zip(axes[0], columns, strict=True):
+        _draw_check(panel, column, quality, _ranks(quality[column], column))
+        panel.set(ylim=(np.log10(count) + 0.1, -0.1), yticks=[])
+    powers = range(int(np.log10(count)) + 1)
+    axes[0, 0].set_yticks(powers, [f"{10**power:,}" for power in powers])
+    axes[0, 0].set_ylabel("rank of the fish, the worst first")
+    return figure, (
+        f"The distribution of each quality check over {count:,} fish, beside the limits. Each check ranks the fish by "
+        "itself, on a scale that spreads out the worst."
+    )
+
+
+def _overview(quality: Quality) -> Plot:
+    columns = [column for column in CHECKS if quality[column].notna().any()]
+    figure, caption = (_by_rank if quality["recording"].nunique() > MOST_NAMED else _by_recording)(quality, columns)
+    for panel in figure.axes:
+        panel.xaxis.label.set_size(7)
     keys = [
         Line2D([], [], marker=m, color=c, linestyle="", label=STATUS_WORDS[s]) for s, (m, c) in STATUS_STYLES.items()
     ][::-1]
@@ -79,15 +107,15 @@ def _overview(name: str, quality: Quality) -> Plot:
         Line2D([], [], color=GREY, label="limit for setting aside"),
     ]
     figure.legend(handles=keys, loc="outside lower center", ncols=len(keys))
-    caption = (
-        "Each fish's figure in each quality check, beside the limits. A symbol shows the fish's status over all checks."
-    )
-    return Plot(name, figure, worded_quality(quality), caption)
+    caption += " A symbol shows the fish's status over all checks."
+    return Plot("checks-1", figure, worded_quality(quality), caption)
 
 
 def _draw_trace(tank: Axes, course: Axes, trace: Traced) -> None:
     table, scene = trace.table, trace.scene
     draw_arena(tank, scene.arena)
+    tank.locator_params(nbins=3)
+    course.locator_params("x", nbins=6)
     shown = "y" if scene.view == "side" else "x"
     for number, (_, fish) in enumerate(table.groupby("fish", sort=False)):
         colour = group_colour(number)
@@ -111,7 +139,7 @@ def _draw_trace(tank: Axes, course: Axes, trace: Traced) -> None:
     course.set(ylim=(low, high + len(faults) * strip), yticks=ticks)
 
 
-def _tracks_page(name: str, statuses: Mapping[str, str], traces: Mapping[str, Traced]) -> Plot:
+def _tracks_page(name: str, statuses: Mapping[str, str], traces: Mapping[str, Traced], chosen: str) -> Plot:
     figure, axes = panels(len(statuses), 2, height=1.55, width_ratios=(1, 3))
     for (tank, course), (recording, status) in zip(axes, statuses.items(), strict=True):
         _draw_trace(tank, course, traces[recording])
@@ -119,25 +147,29 @@ def _tracks_page(name: str, statuses: Mapping[str, str], traces: Mapping[str, Tr
     table = pd.concat(traces[recording].table.assign(recording=recording) for recording in statuses)
     caption = (
         "Tracks as read, in the arena and over time, with one colour for each fish. Black marks show when a check "
-        "found something, and crosses where a fish jumped, swapped or left the arena."
+        f"found something, and crosses where a fish jumped, swapped or left the arena.{chosen}"
     )
     return Plot(name, figure, table, caption)
 
 
+def worth_drawing(quality: Quality) -> list[str]:
+    """Return the recordings whose tracks are drawn, the worst first: all of a small study, or else one page."""
+    read = dict.fromkeys(quality.loc[quality["fish"].notna(), "recording"])
+    worst = [name for name in worst_first(quality) if name in read]
+    count = len(read) if len(read) <= SMALL_STUDY else np.clip(len(worst), FEWEST_TRACKS, PER_PAGE)
+    return list(dict.fromkeys([*worst, *read]))[:count]
+
+
 def quality_plots(quality: Quality, traces: Mapping[str, Traced]) -> Iterator[Plot]:
-    """Draw the checks, and then the tracks, the worst first. `traces` lacks the recordings that could not be read."""
-    names = list(quality["recording"].unique())
-    for number, start in enumerate(range(0, len(names), PER_OVERVIEW), start=1):
-        rows = quality[quality["recording"].isin(names[start : start + PER_OVERVIEW])]
-        if rows["fish"].notna().any():
-            yield _overview(f"checks-{number}", rows)
-    statuses: dict[str, str] = {}
-    for status in STATUS_STYLES:
-        statuses |= {
-            name: status for name in quality.loc[quality["status"] == status, "recording"] if name not in statuses
-        }
-    drawn = [name for name in statuses if name in traces]
-    for number, start in enumerate(range(0, len(drawn), PER_PAGE), start=1):
-        yield _tracks_page(
-            f"tracks-{number}", {name: statuses[name] for name in drawn[start : start + PER_PAGE]}, traces
-        )
+    """Draw the checks of the whole study, and then the `traces` in their order."""
+    if quality["fish"].notna().any():
+        yield _overview(quality)
+    gravest = {
+        name: status for status in reversed(STATUS_STYLES) for name in quality["recording"][quality["status"] == status]
+    }
+    names, total = list(traces), quality["recording"].nunique()
+    order = "the worst first" if any(gravest[name] != "ok" for name in names) else "in the sheet's order"
+    chosen = f" These are {len(names)} of the {total:,} recordings, {order}." * (len(names) < total)
+    for number, start in enumerate(range(0, len(names), PER_PAGE), start=1):
+        statuses = {name: gravest[name] for name in names[start : start + PER_PAGE]}
+        yield _tracks_page(f"tracks-{number}", statuses, traces, chosen)

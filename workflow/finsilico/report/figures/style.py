@@ -1,7 +1,7 @@
 """The look that all figures share, and how one is saved."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +10,9 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
+from fontTools import subset
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
 from matplotlib.rcsetup import cycler
@@ -22,6 +24,7 @@ from finsilico.tables import write_table
 
 COLUMN, PAGE = 3.5, 7.2  # a journal's figure widths, in inches
 
+MOST_NAMED = 24  # recordings that get a row each; a larger study is drawn as a distribution
 # The colour-blind-safe palette of Okabe and Ito. Black and orange always mean recorded and virtual fish.
 SOURCE_COLOURS = {"recorded": "#222222", "refined": "#E69F00", "published": "#56B4E9"}
 SOURCE_LABELS = {"recorded": "recorded", "refined": "virtual (refined)", "published": "virtual (published)"}
@@ -30,6 +33,7 @@ GREY = "#999999"
 STYLE: dict[Any, Any] = {
     "font.size": 8,
     "axes.titlesize": 8,
+    "axes.titley": 1.0,  # or every drawing would measure the axes again, to place their title
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.prop_cycle": cycler(color=GROUP_COLOURS),
@@ -65,6 +69,12 @@ def group_colour(place: int) -> str:
     return GROUP_COLOURS[place % len(GROUP_COLOURS)]
 
 
+def evenly_spaced(names: Sequence[str], most: int) -> list[str]:
+    """Return all the names or, of more than `most`, the middle one of each of that many equal parts."""
+    count = min(len(names), most)
+    return [names[(2 * part + 1) * len(names) // (2 * count)] for part in range(count)]
+
+
 def panels(
     rows: int = 1, columns: int = 1, *, width: float = PAGE, height: float = 2.3, **options: Any
 ) -> tuple[Figure, np.ndarray]:
@@ -80,6 +90,27 @@ def draw_arena(axes: Axes, arena: Arena) -> None:
     axes.set(aspect="equal", xlabel="x (cm)", ylabel="y (cm)")
 
 
+def _lay_out(figure: Figure, dpi: int) -> None:
+    """Place the panels for good. With a layout engine, even an idle one, each file would cost two drawings."""
+    figure.set_dpi(dpi)
+    if engine := figure.get_layout_engine():
+        FigureCanvasAgg(figure)
+        engine.execute(figure)
+    with mpl.rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False}):
+        figure.set_layout_engine(None)
+
+
+@contextmanager
+def _plain_fonts() -> Iterator[None]:
+    """Embed fonts without their rules for shaping text, which are slow to cut down. A PDF places each letter itself."""
+    usual = getattr(subset.Options, "_drop_tables_default", [])  # matplotlib passes on no options
+    subset.Options._drop_tables_default = [*usual, "GSUB", "GPOS", "GDEF", "MATH", "kern"]
+    try:
+        yield
+    finally:
+        subset.Options._drop_tables_default = usual
+
+
 def save(plots: Iterable[Plot], folder: Path, settings: FigureSettings, *, simulated: bool = False) -> None:
     """Write each plot as PNG, vector file and table. `simulated` stamps those of a study of simulated recordings."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -88,10 +119,10 @@ def save(plots: Iterable[Plot], folder: Path, settings: FigureSettings, *, simul
             title = "\n".join(filter(None, ["SIMULATED DATA", plot.figure.get_suptitle()]))
             plot.figure.suptitle(title, fontsize=8)
         undated = {"CreationDate": None} if settings.vector == "pdf" else {"Date": None}
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _plain_fonts():
             warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            _lay_out(plot.figure, settings.dpi)
             plot.figure.savefig(folder / f"{plot.name}.png", dpi=settings.dpi)
-            plot.figure.set_layout_engine("none")  # keep the layout just found
             plot.figure.savefig(folder / f"{plot.name}.{settings.vector}", dpi=300, metadata=undated)
         caption = Caption(caption=plot.caption, counterpart=plot.counterpart, order=order, simulated=simulated)
         write_table(plot.table, folder / f"{plot.name}.parquet", caption)

@@ -14,6 +14,7 @@ from finsilico.report.text.phrases import NOTHING, number
 from finsilico.tables import writing
 
 MOST_ROWS = 300
+MOST_LISTED = 24  # rows of a table that has one for each recording or file
 
 Mood = Literal["good", "fair", "bad", "neutral"]
 
@@ -139,16 +140,18 @@ def _cell(value: Any) -> TableCell:
     return value if isinstance(value, str | Link | Badge) else number(value)
 
 
-def table(caption: str, columns: Mapping[str, Iterable[Any]], notes: Iterable[Any] = ()) -> HtmlTable:
+def table(
+    caption: str, columns: Mapping[str, Iterable[Any]], notes: Iterable[Any] = (), most: int = MOST_ROWS
+) -> HtmlTable:
     """Make a table without its empty columns. `notes` has a text for each row; each distinct one is a footnote."""
     cells = {heading: list(map(_cell, column)) for heading, column in columns.items()}
     cells = {heading: column for heading, column in cells.items() if set(column) - {"", NOTHING}}
     rows = list(zip(*cells.values(), strict=True))
-    if len(rows) > MOST_ROWS:
-        caption += f" These are the first {MOST_ROWS} of {len(rows):,} rows; the results folder has them all."
-    texts = ([note if isinstance(note, str) else "" for note in notes] or [""] * len(rows))[:MOST_ROWS]
+    if len(rows) > most:
+        caption += f" These are the first {most} of {len(rows):,} rows; the results folder has them all."
+    texts = ([note if isinstance(note, str) else "" for note in notes] or [""] * len(rows))[:most]
     places = {note: place for place, note in enumerate(dict.fromkeys(filter(None, texts)), start=1)}
-    return HtmlTable(caption, list(cells), rows[:MOST_ROWS], [places.get(note, 0) for note in texts], list(places))
+    return HtmlTable(caption, list(cells), rows[:most], [places.get(note, 0) for note in texts], list(places))
 
 
 def _shows(element: Element) -> bool:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from finsilico.core.fit import Estimates
 from finsilico.models.parameters import PARAMETERS
-from finsilico.report.pages.page import Element, Fold, HtmlTable, Paragraph, Section, table
+from finsilico.report.pages.page import MOST_LISTED, Element, Fold, HtmlTable, Paragraph, Section, table
 from finsilico.report.pages.results import Results
 from finsilico.report.pages.statistics import f_tests
 from finsilico.report.text.phrases import counted, in_words, listed, varying, when
@@ -59,7 +59,7 @@ def _tests(results: Results) -> list[Element]:
     )
     reasons = {"Recording": left_out["recording"], "Reason": left_out["reason"]}
     return [
-        table("Left out of these figures and tests by the papers' rules.", reasons),
+        table("Left out of these figures and tests by the papers' rules.", reasons, most=MOST_LISTED),
         *results.figures("parameters"),
         table(caption, columns, terms["note"]),
     ]

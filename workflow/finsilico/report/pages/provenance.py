@@ -8,11 +8,12 @@ from typing import Any
 import yaml
 
 from finsilico import __version__
-from finsilico.report.pages.page import Element, Fold, Paragraph, Section, table
+from finsilico.report.pages.page import MOST_LISTED, Element, Fold, Paragraph, Section, table
 from finsilico.report.pages.results import Results
 from finsilico.tables import Provenance
 
 LIBRARIES = ("numpy", "scipy", "pandas", "numba", "statsmodels", "scikit-learn", "matplotlib")
+READ = "The files as they were read. Each table of results holds the checksums of its own inputs."
 FILES = {
     "assay.xlsx": "Every value and test, for Excel, Prism or R.",
     "parameters.parquet": "The fitted parameters. Keep it: experiments can be run from it alone.",
@@ -44,8 +45,8 @@ def provenance_section(
     columns = {"File": [name for name, _ in files], "Checksum": [digits for _, digits in files]}
     elements: list[Element] = [
         Paragraph(f"Made from {origin} by finsilico {__version__} with seed {seed}, using {libraries}."),
-        results.links((name, about) for name, about in FILES.items() if name == "figures" or results.has(name)),
+        results.links(FILES.items()),
         Fold("Settings", [Paragraph(typed, "code")]),
-        Fold("Input files", [table("The files as they were read.", columns)]),
+        Fold("Input files", [table(READ, columns, most=MOST_LISTED)]),
     ]
     return Section("Provenance", elements)

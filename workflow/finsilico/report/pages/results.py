@@ -39,16 +39,17 @@ class Results:
     made: Sequence[Path]
 
     def has(self, name: str) -> bool:
-        """Say whether this run made a file or folder."""
-        return self.folder / name in self.made
+        """Say whether this run made a file, or a folder or anything in it."""
+        return any(path.is_relative_to(self.folder / name) for path in self.made)
 
     def table(self, name: str) -> pd.DataFrame:
         """Read a table, named without its suffix."""
         return read_table(self.folder / f"{name}.parquet")
 
     def links(self, files: Iterable[tuple[str, str]]) -> Cards:
-        """Link to the named files, each with a line about it, except for missing files and empty tables."""
-        return Cards([(Link(name, name), about) for name, about in files if _has_content(self.folder / name)])
+        """Link to files, each with a line about it, except for empty tables and what this run did not make."""
+        made = ((name, about) for name, about in files if self.has(name) and _has_content(self.folder / name))
+        return Cards([(Link(name, name), about) for name, about in made])
 
     def figure_files(self, topic: str, only: str = "*", but: Sequence[str] = ()) -> list[Path]:
         """List the table behind each figure of a topic, in the order drawn. `only` and `but` are patterns of names."""

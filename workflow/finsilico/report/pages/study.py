@@ -48,7 +48,7 @@ def _swimming(results: Results, study: SwimmingStudy, checks: Quality, seed: int
         tallied = f"The claims of Tuqan and Porfiri 2021 got {tally(verdicts)}."
         first.append(Paragraph(" ".join([tallied, *shortfalls(verdicts)])))
         claims.append(claims_section(verdicts))
-    virtual = twins.summary(twins.final_verdicts(results)) if fitted else Paragraph(ASSAY_ONLY, "aside")
+    virtual = twins.summary(results.table("statistics/twin-verdicts")) if fitted else Paragraph(ASSAY_ONLY, "aside")
     first += [Paragraph(checked), virtual, *results.figures("assay", "primary")]
     tracks = Fold("The tracks as read, the worst first", results.figures("quality", "tracks-*", most=2))
     tests = [

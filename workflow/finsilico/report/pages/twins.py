@@ -1,19 +1,20 @@
 """Recorded fish beside virtual ones."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import pandas as pd
 
 from finsilico.core.tracks import read_tracks
-from finsilico.report.pages.page import Badge, Element, Fold, HtmlTable, Mood, Paragraph, Section, table
+from finsilico.report.pages.page import MOST_LISTED, Badge, Element, Fold, HtmlTable, Mood, Paragraph, Section, table
 from finsilico.report.pages.results import Results, film
 from finsilico.report.pages.statistics import f_tests
 from finsilico.report.pages.validation import comparison_table
+from finsilico.report.text.fitting import featured, typical_and_worst
 from finsilico.report.text.phrases import counted, in_words, listed, number, when
 
 MOODS: dict[str, Mood] = {"good": "good", "fair": "fair", "poor": "bad", "failed": "bad", "not judged": "neutral"}
-OPEN_ROWS, MOST_SHOWN = 12, 5
+OPEN_ROWS = 12
+PUBLISHED_ONLY = "They had only the papers' fit; the refined one usually does much better."
 EXPLANATION = (
     "A twin is a simulated copy of one recording, made from its fitted parameters. Its likeness score is the mean "
     "distance between its distributions of speed, turning, position and spacing and the recording's: 0 is alike and 1 "
@@ -21,26 +22,39 @@ EXPLANATION = (
 )
 
 
-def final_verdicts(results: Results) -> pd.DataFrame:
-    """Return each recording's verdict: on its refined twins if it has any, or else on its published ones."""
-    verdicts = results.table("statistics/twin-verdicts")
-    has_refined = verdicts["recording"].isin(verdicts.loc[verdicts["method"] == "refined", "recording"])
-    return verdicts[(verdicts["method"] == "refined") | ~has_refined]
+def _tally(rows: pd.DataFrame) -> str:
+    """Count the verdicts on one method's twins."""
+    counts = rows["verdict"].value_counts()
+    found = listed(f"{one} for {counted(counts[one], 'recording')}" for one in MOODS if one in counts)
+    return f"The likeness of the {rows['method'].iloc[0]} virtual fish was {found}."
+
+
+def _unrefined(verdicts: pd.DataFrame) -> pd.DataFrame:
+    """Return the verdicts of the recordings that have no featured twins, the least alike first."""
+    return featured(verdicts[~verdicts["recording"].isin(featured(verdicts)["recording"])])
 
 
 def summary(verdicts: pd.DataFrame) -> Paragraph:
-    """Count the verdicts on the twins, and name those that are not to be relied on."""
-    sentences = []
-    for method, rows in verdicts.sort_values("method", ascending=False).groupby("method", sort=False):
-        counts = rows["verdict"].value_counts()
-        found = listed(f"{one} for {counted(counts[one], 'recording')}" for one in MOODS if one in counts)
-        sentences.append(f"The likeness of the {method} virtual fish was {found}.")
-    unfit = verdicts[verdicts["verdict"].isin(["poor", "failed"])]
-    if len(unfit):
-        sentences.append(f"Do not rely on those of {listed(unfit['recording'])}.")
-    if (unfit["method"] == "published").any():
-        sentences.append("They had only the papers' fit; the refined one usually does much better.")
-    return Paragraph(" ".join(sentences), "caution" if len(unfit) else "plain")
+    """Count the verdicts on the featured twins, and name those that are not to be relied on."""
+    rows, others = featured(verdicts), _unrefined(verdicts)
+    unfit = rows[rows["verdict"].isin(["poor", "failed"])]
+    sentences = [
+        when(len(others), f"Refined twins were made for {len(rows):,} of the {len(rows) + len(others):,} recordings."),
+        _tally(rows) if len(rows) else "",
+        when(len(unfit), f"Do not rely on those of {listed(unfit['recording'])}."),
+        when((unfit["method"] == "published").any(), PUBLISHED_ONLY),
+    ]
+    return Paragraph(" ".join(filter(None, sentences)), "caution" if len(unfit) else "plain")
+
+
+def _published(verdicts: pd.DataFrame) -> Paragraph:
+    """Count the verdicts on the published twins, unless the report's opening did."""
+    rows = verdicts[verdicts["method"] == "published"]
+    if len(rows) in (0, len(verdicts)):
+        return Paragraph("")
+    others = len(_unrefined(verdicts))
+    alone = f" It is the only fit of {counted(others, 'recording')}; `twins.refine` says which are refined."
+    return Paragraph(f"Every recording also gets the papers' own fit. {_tally(rows)}{when(others, alone)}")
 
 
 def _verdict_table(results: Results, final: pd.DataFrame) -> HtmlTable:
@@ -56,38 +70,22 @@ def _verdict_table(results: Results, final: pd.DataFrame) -> HtmlTable:
         "Own halves": (number(score, 2) for score in final["halves"]),
         "Least alike in": [worst.get((row.recording, row.method), "") for row in final.itertuples()],
     }
-    caption = "Likeness scores by method; lower is better. The yardstick is how far a recording's own halves differ."
-    return table(caption, columns, final["note"].where(final["score"].isna()))
+    caption = (
+        "Likeness scores by method; lower is better. The yardstick is how far a recording's own halves differ. "
+        "Refined recordings come first, and the least alike first among them."
+    )
+    return table(caption, columns, final["note"].where(final["score"].isna()), MOST_LISTED)
 
 
-def _figures(results: Results) -> dict[str, Path]:
-    return {path.stem.removeprefix("twins-"): path for path in results.figure_files("likeness", "twins-*")}
-
-
-def _median(final: pd.DataFrame) -> pd.DataFrame:
-    """Return the row with the median score, among the refined twins if there are any; none if none has a score."""
-    scored = final.dropna(subset="score").sort_values("score")
-    pool = scored[scored["method"] == "refined"] if (scored["method"] == "refined").any() else scored
-    return pool.iloc[len(pool) // 2 :].head(1).assign(among=len(pool))
-
-
-def _typical(results: Results, final: pd.DataFrame) -> Iterator[Element]:
-    for name, method, among in _median(final)[["recording", "method", "among"]].to_numpy():
-        folders = ("tracks", f"twins/{method}")
-        recorded, twin = (read_tracks(results.folder / folder / f"{name}.parquet") for folder in folders)
-        if recorded and twin:
-            chosen = f"The recording “{name}”" + when(among > 1, f", whose score is the median of all {among},")
-            about = f"{chosen} beside a {method} twin, which should share its habits, not its path."
-            yield film({"recording": recorded, f"{method} twin": twin}, about)
-        if figure := _figures(results).get(name):
-            yield results.picture(figure)
-
-
-def _least_alike(results: Results, final: pd.DataFrame) -> Fold:
-    drawn, ranked = _figures(results), final.drop(_median(final).index).sort_values("score", ascending=False)
-    others = [drawn[name] for name in ranked["recording"] if name in drawn]
-    rest = Paragraph(when(len(others) > MOST_SHOWN, "The folder figures/likeness has the rest."), "aside")
-    return Fold("Other recordings, the least alike first", [*map(results.picture, others[:MOST_SHOWN]), rest])
+def _film(results: Results, name: str, scored: pd.DataFrame) -> Iterator[Element]:
+    """Film the recording of median likeness among the `scored` ones, beside a twin."""
+    method = scored["method"].iloc[0]
+    folders = ("tracks", f"twins/{method}")
+    recorded, twin = (read_tracks(results.folder / folder / f"{name}.parquet") for folder in folders)
+    if recorded and twin:
+        chosen = f"The recording “{name}”" + when(len(scored) > 1, f", whose score is the median of {len(scored):,},")
+        about = f"{chosen} beside a {method} twin, which should share its habits, not its path."
+        yield film({"recording": recorded, f"{method} twin": twin}, about)
 
 
 def _papers_experiments(results: Results) -> Iterator[Element]:
@@ -109,15 +107,18 @@ def _notes(results: Results, experiment: str) -> Paragraph:
 
 def twins_section(results: Results) -> Section:
     """Make the section that compares the recordings with their twins and with the papers' virtual fish."""
-    final = final_verdicts(results)
-    verdicts, scores = _verdict_table(results, final), results.figures("likeness", but=["twins-*"])
-    few = len(final) <= OPEN_ROWS
+    verdicts = results.table("statistics/twin-verdicts")
+    final, shown = pd.concat([featured(verdicts), _unrefined(verdicts)]), typical_and_worst(verdicts)
+    listing, scores = _verdict_table(results, final), results.figures("likeness", but=["twins-*"])
+    drawn, few = list(map(results.picture, results.figure_files("likeness", "twins-*"))), len(final) <= OPEN_ROWS
     elements = [
         Paragraph(EXPLANATION),
-        *_typical(results, final),
-        *([verdicts] if few else scores),
-        Fold("The scores, drawn", scores) if few else Fold("The scores as a table", [verdicts]),
-        _least_alike(results, final),
+        *(_film(results, shown[0], featured(verdicts).dropna(subset="score")) if shown else ()),
+        *drawn[:1],
+        _published(verdicts),
+        *([listing] if few else scores),
+        Fold("The scores, drawn", scores) if few else Fold("The scores as a table", [listing]),
+        Fold("The recordings that are least like their twins", drawn[1:]),
         Fold("The assay's measures, recorded and virtual", results.figures("virtual-measures")),
         *_papers_experiments(results),
     ]

@@ -9,6 +9,7 @@ from finsilico.papers.parameters import ParameterStatistics
 from finsilico.report.text.findings import Wording, worded
 from finsilico.report.text.statistics import STATISTICS
 
+LEAST_ALIKE = 3  # recordings that are drawn beside their twins, besides the median one
 EXCLUSIONS: Wording = {
     OfFit.SET_ASIDE: "The recording was set aside.",
     OfFit.COPY: "It has the same tracks as another recording.",
@@ -34,6 +35,20 @@ def worded_verdicts(verdicts: TwinVerdicts) -> pd.DataFrame:
         for row in verdicts.itertuples()
     ]
     return verdicts.assign(unlike=pd.array(notes, dtype="str")).rename(columns={"unlike": "note"})
+
+
+def featured(verdicts: pd.DataFrame) -> pd.DataFrame:
+    """Return the verdicts on the refined twins if there are any, or else on the published; the least alike first."""
+    refined = verdicts[verdicts["method"] == "refined"]
+    rows = refined if len(refined) else verdicts
+    ranks = rows["score"].mask(rows["verdict"] == "failed", float("inf"))
+    return rows.loc[ranks.sort_values(ascending=False, kind="stable").index]
+
+
+def typical_and_worst(verdicts: pd.DataFrame) -> list[str]:
+    """Return the recording whose featured twins have the median score, and then the few that are least alike."""
+    scored = list(featured(verdicts).dropna(subset="score")["recording"])
+    return list(dict.fromkeys(scored[(len(scored) - 1) // 2 :][:1] + scored))[: 1 + LEAST_ALIKE]
 
 
 def described(summary: pd.DataFrame) -> pd.DataFrame:
