@@ -14,68 +14,70 @@ default-resources:
   # slurm_account: my-account
   # slurm_partition: my-partition
 
-# Snakemake sizes a group before it starts, and leaves out any figure that depends on a file not yet made. So the first
-# rule of a group asks for enough to cover the others.
+# A batch holds up to 32 recordings, one at a time in memory. A retry goes on from the recording at which it stopped.
 set-resources:
-  read_recording:
-    mem_mb: (1000 + 50 * input.size_mb) * attempt
-    runtime: (10 + 0.2 * input.size_mb) * attempt
-  filter_recording: &by_size
-    mem_mb: (1000 + 100 * input.size_mb) * attempt
-    runtime: (10 + 0.2 * input.size_mb) * attempt
-  calibrate_recording: *by_size
+  read_recording: &batch
+    mem_mb: 2000 * attempt
+    runtime: 15 * attempt
+  measure_recording: *batch
+  filter_recording: *batch
+  calibrate_recording: *batch
+  simulate_twins: *batch
+  simulate_refined_twins: *batch
+  judge_twins: *batch
+  measure_twins: *batch
+  plate_features: *batch
   refine_recording:
     runtime: 30 * attempt
-  simulate_twins: *by_size
-  measure_recordings: &over_recordings
-    mem_mb: (1000 + min(60 * input.size_mb, 7000)) * attempt
-    runtime: (10 + 0.1 * input.size_mb) * attempt
-  judge_twins: *over_recordings
-  read_plate: *by_size
+  gather_measures: &whole_study
+    mem_mb: 2000 * attempt
+  analyse_assay: *whole_study
+  word_assay: *whole_study
+  gather_metrics: *whole_study
   classify_larvae:
     runtime: 60 * attempt
   run_experiment: &many_tanks
     mem_mb: 2000 * attempt
     runtime: 60 * attempt
-  summarise_experiment: *over_recordings
-  sample_size: *over_recordings
+  summarise_experiment: &over_blocks
+    mem_mb: (1000 + min(60 * input.size_mb, 7000)) * attempt
+    runtime: (10 + 0.1 * input.size_mb) * attempt
+  sample_size: *over_blocks
   validate_study: *many_tanks
   plan_experiment: *many_tanks
 
-# Rules of one group that feed each other run as one Slurm job, so a recording takes one job from its file to its twins.
+# Rules of one group that feed each other run as one Slurm job. Each refined fit is a job of its own.
 groups:
-  read_recording: recording
-  filter_recording: recording
-  calibrate_recording: recording
-  refine_recording: recording
-  simulate_twins: recording
-  gather_quality: quality
-  word_quality: quality
-  draw_quality: quality
-  gather_parameters: parameters
+  read_recording: recordings
+  measure_recording: recordings
+  plate_features: recordings
+  filter_recording: fits
+  calibrate_recording: fits
+  simulate_twins: twins
+  simulate_refined_twins: twins
+  judge_twins: twins
+  measure_twins: twins
+  gather_quality: assay
+  word_quality: assay
+  draw_quality: assay
+  gather_measures: assay
+  settle_design: assay
+  analyse_assay: assay
+  plot_assay: assay
+  gather_larvae: assay
+  plot_plates: assay
+  word_assay: workbook
+  report_assay: workbook
   compare_parameters: parameters
   plot_parameters: parameters
-  measure_recordings: measures
-  analyse_assay: measures
-  word_assay: measures
-  plot_assay: measures
-  measure_twins: measures
-  plot_virtual_measures: measures
-  judge_twins: likeness
+  gather_metrics: metrics
+  plot_virtual_measures: metrics
+  gather_likeness: likeness
   plot_twins: likeness
   dose_sweep: doses
   compare_sweep: doses
   validate_study: validation
   compare_validation: validation
-  read_plate: plates
-  plate_features: plates
-  gather_larvae: larvae
-  plot_plates: larvae
   classify_larvae: classification
   word_classification: classification
   plot_classification: classification
-
-# How many sets of jobs that do not feed each other may share one Slurm job.
-group-components:
-  parameters: 2
-  plates: 4

@@ -51,7 +51,7 @@ def test_a_study_gives_the_same_bytes_through_slurm_as_on_one_machine(tmp_path):
     cluster.run(*targets, f"--profile={PROFILE}", "--slurm-status-command=squeue", *quickly, cores=4)
 
     states = [state for job, state in submitted().items() if job not in earlier]
-    assert 2 <= len(states) <= 5, "the small jobs are not grouped"
+    assert 6 <= len(states) <= 12, "the batches are not spread, or the small jobs are not grouped"
     assert set(states) == {"COMPLETED"}
     expected, found = tables_and_pictures(local), tables_and_pictures(cluster)
     assert "tiny/twins/refined/a.parquet" in expected

@@ -17,6 +17,7 @@ def assay(folder, study, name):
     finished = subprocess.run([*command, "--config", f"study={study}"], capture_output=True, text=True)
     assert finished.returncode == 0, finished.stderr
     assert not (folder / "results" / name / "parameters.parquet").exists()
+    assert (folder / "results" / name / "report.html").is_file()
     assert len(pd.read_parquet(folder / "results" / name / "measurements.parquet"))
     return pd.read_excel(folder / "results" / name / "assay.xlsx", None, engine="calamine")
 

@@ -1,4 +1,7 @@
-"""A study with awkward names and an empty file is fitted once. Dry runs then show what each change would rerun."""
+"""A study with awkward names and an empty file is fitted once. Copies of its results show what each change redoes."""
+
+import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -50,22 +53,69 @@ def test_a_second_run_does_nothing_even_after_a_change_of_figure_setting_or_comm
     assert "Set aside" in output
 
 
-def test_editing_the_likelihood_refits_but_reads_nothing_again(project):
-    with edited(
-        project.checkout / "workflow/finsilico/fitting/published/turning.py", "(2 * variance)", "(3 * variance)"
-    ):
-        assert project.plan(*FITS) == {"calibrate_recording": 2, "gather_parameters": 1}
+@pytest.fixture
+def copy(project, tmp_path):
+    return replace(project, folder=shutil.copytree(project.folder, tmp_path / "copy"))
 
 
-def test_adding_a_recording_refits_no_other(project):
-    with edited(project.study.with_name("sheet.tsv"), "empty\t", f"new\t{FILE}\tblue\nempty\t"):
-        plan = project.plan(*FITS)
-    assert (plan["read_recording"], plan["filter_recording"], plan["calibrate_recording"]) == (1, 1, 1)
+def dates(project):
+    folder = project.results / NAME
+    files = (path for part in ("tracks", "kinematics", "stages/published") for path in (folder / part).iterdir())
+    return {(path.parent.name, path.stem): path.stat().st_mtime_ns for path in files}
 
 
-def test_a_file_replaced_by_a_copy_that_is_no_newer_is_read_again(project):
-    with edited(project.study.with_name("empty.csv"), "", "x,y\n1,2\n"):
-        assert project.plan(*FITS)["read_recording"] == 1
+def redone(project, *arguments):
+    """The folder and recording of each file that a run writes anew."""
+    before = dates(project)
+    project.run(*FITS, *arguments)
+    return {name for name, date in dates(project).items() if before.get(name) != date}
+
+
+def all_of(recording):
+    return {(folder, recording) for folder in ("tracks", "kinematics", "published")}
+
+
+def test_editing_the_likelihood_refits_but_reads_nothing_again(copy):
+    with edited(copy.checkout / "workflow/finsilico/fitting/published/turning.py", "(2 * variance)", "(3 * variance)"):
+        assert redone(copy) == {("published", RECORDING), ("published", "empty")}
+
+
+def test_a_new_recording_redoes_no_other_although_it_moves_them_to_other_batches(copy):
+    with edited(copy.study.with_name("sheet.tsv"), "tank\n", f"tank\nnew\t{FILE}\tblue\n"):
+        assert redone(copy) == all_of("new")
+
+
+def test_a_file_that_changes_but_keeps_its_size_and_date_is_read_again(copy):
+    file = copy.study.with_name(FILE)
+    x = file.read_text().splitlines()[9].partition(",")[0]
+    with edited(file, x, x[:-2] + str((int(x[-2]) + 5) % 10) + x[-1]):
+        assert redone(copy) == all_of(RECORDING)
+
+
+def test_a_forced_stage_is_really_redone_and_no_earlier_one(copy):
+    assert redone(copy, "--forcerun", "calibrate_recording") == {("published", RECORDING), ("published", "empty")}
+
+
+def test_a_deleted_file_is_made_again_and_can_be_asked_for_by_name(copy):
+    file = f"results/{NAME}/kinematics/{RECORDING}.parquet"
+    (copy.folder / file).unlink()
+    assert redone(copy, file) == {("kinematics", RECORDING)}
+
+
+def test_the_files_of_a_renamed_recording_go_and_no_other(copy):
+    folder = copy.results / NAME
+    shutil.copy(folder / "tracks" / "empty.parquet", folder / "tracks" / "my copy.parquet")
+    with edited(copy.study.with_name("sheet.tsv"), "empty\t", "void\t"):
+        assert redone(copy) == all_of("void")
+    assert list(folder.rglob("empty.*")) == []
+    assert (folder / "tracks" / "my copy.parquet").is_file()
+
+
+def test_a_lock_from_another_computer_is_never_taken_over(copy):
+    lock = copy.results / NAME / ".running"
+    lock.write_text("999999\nanother-node\n")
+    assert "Another run is writing" in copy.run(*FITS, "--forcerun", "gather_parameters", fails=True)
+    assert lock.read_text() == "999999\nanother-node\n"
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The default job, and the six real caffeine trials."""
 
+import re
 import subprocess
 import sys
 
@@ -27,6 +28,15 @@ def test_the_default_job_needs_no_download_and_writes_only_under_results(tmp_pat
     outputs = [line.split("\t")[0] for line in summary.splitlines()[1:] if "\t" in line]
     assert {"results/tank-sweep/speeds.parquet", "results/claims.parquet"} <= set(outputs)
     assert all(output.startswith("results/") for output in outputs)
+
+
+@pytest.mark.parametrize("setting", ["seed=1", "experiment=config/experiments/drug.yaml"])
+def test_every_output_that_users_see_is_a_target_since_others_count_as_stale(checkout, tmp_path, setting):
+    command = [sys.executable, "-m", "snakemake", "--workflow-profile=none", "-n", "-d", tmp_path, "--config", setting]
+    plan = subprocess.run(command, cwd=checkout, capture_output=True, text=True, check=True).stdout
+    made = {path for line in re.findall("(?m)^ +output: (.*)", plan) for path in line.split(", ")}
+    shown = {path for path in made if re.match("results/[^/]+/(?!stages/|simulated/)", path)}
+    assert shown and shown <= set(re.search("rule all:\n +input: (.*)", plan)[1].split(", "))
 
 
 def test_the_recorded_distances_of_the_real_trials_are_right(checkout, real_data, tmp_path):

@@ -36,7 +36,7 @@ def test_an_unknown_treated_id_stops_the_run_before_any_fit(project_of):
 @pytest.mark.slow
 def test_a_study_with_nothing_usable_stops_with_the_reason(project_of):
     paragraph = project_of({}, arena={"shape": "circle", "diameter": 9}).stop()
-    assert "No recording of the study 'tiny' can be used" in paragraph
+    assert "tiny: No recording of the study can be used" in paragraph
     assert "outside the arena" in paragraph
 
 

@@ -1,6 +1,7 @@
 """A small study through every stage: the tables that users rely on, and what must not change them."""
 
 import os
+import re
 import signal
 import time
 from dataclasses import replace
@@ -37,7 +38,7 @@ def project(checkout, tmp_path_factory):
     rows = [{"recording": name, "file": f"{name[0]}.csv", "treated": 1, "dose": dose} for name, dose in doses.items()]
     study = write_study(lab, rows, twins={"count": TWINS, "refine": ["a"], "effort": 0.05})
     project = Project(checkout, study, lab / "one core")
-    project.run()
+    (lab / "said.txt").write_text(project.run())
     return project
 
 
@@ -85,6 +86,13 @@ def test_every_figure_has_its_table_beside_it_and_there_is_a_report(project):
     assert len(figures) > 10
     assert all(read_notes(figure.with_suffix(".parquet"))["simulated"] for figure in figures)
     assert (project.results / "tiny" / "report.html").is_file()
+
+
+def test_the_assays_report_comes_before_the_virtual_fish_and_their_progress_bar(project):
+    said = project.study.with_name("said.txt").read_text()
+    first, second = said.split(f"The assay's report is ready: {project.results / 'tiny' / 'report.html'}")
+    assert "Virtual fish" not in first and re.search(r"Virtual fish +\d+% \|.*steps", second)
+    assert "Warning" not in said
 
 
 def test_a_second_run_does_nothing(project):

@@ -95,6 +95,7 @@ class Session(logging.Filter):
         if self.calm and self.progress and self._follow(self.progress, event, record):
             return False
         aside = event is None and record.levelno == logging.INFO and record.module in CHATTY_MODULES
+        aside |= record.funcName == "prepare"  # Snakemake is surprised to find the assay's report.html
         return not (
             self.calm and (aside or event in CHATTY_EVENTS or getattr(record, "exception", "") == "RuleException")
         )

@@ -7,7 +7,8 @@ import sys
 import time
 from pathlib import Path
 
-STARTED = time.perf_counter()
+STARTED = [time.perf_counter()]
+os.register_at_fork(after_in_child=lambda: STARTED.append(time.perf_counter()))
 
 
 @atexit.register
@@ -16,4 +17,4 @@ def report():
     if "scripts" in script.parts[-3:-1]:
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
         with Path(os.environ["FINSILICO_JOB_COSTS"]).open("a") as file:
-            print(script.stem, time.perf_counter() - STARTED, time.process_time(), peak, file=file)
+            print(script.stem, time.perf_counter() - STARTED[-1], time.process_time(), peak, file=file)
