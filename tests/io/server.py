@@ -12,6 +12,7 @@ class Answer(NamedTuple):
     body: bytes = b""
     status: int = 200
     missing: int = 0
+    headers: tuple[tuple[str, str], ...] = ()
 
 
 @contextmanager
@@ -22,7 +23,9 @@ def serving(*answers):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             answer = queue.pop(0)
-            self.send_response(answer.status)
+            self.send_response_only(answer.status)
+            for header in answer.headers:
+                self.send_header(*header)
             self.send_header("Content-Length", str(len(answer.body) + answer.missing))
             self.end_headers()
             self.wfile.write(answer.body)
