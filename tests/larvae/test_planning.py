@@ -12,14 +12,16 @@ from finsilico.config.scenario import Scenario
 from finsilico.core.shipped import ROOT
 from finsilico.errors import InputError
 from finsilico.io.study import load_study
+from finsilico.pipeline.jobs import main_of
 from finsilico.pipeline.schedule import checked
 from finsilico.power.plan import plan_for
 from finsilico.power.recorded import RecordedArm, contrast, recorded_basis, resampler_of
 from finsilico.quality.wells import occupancy_of
+from finsilico.report.captions import Caption
 from finsilico.report.text.sample_size import plan_tables
 from finsilico.virtual.larvae import Strain
 from finsilico.virtual.pilot import Pilot
-from finsilico.virtual.results import Notes
+from finsilico.virtual.results import ExperimentResults, Notes
 
 EXAMPLE = ROOT / "config" / "studies" / "example-larvae.yaml"
 NORMAL = special.ndtri((np.arange(96) + 0.5) / 96)
@@ -61,12 +63,17 @@ def test_an_effect_that_differs_among_plates_is_less_assured():
     assert assured([0.2, 1, 1.8]) < 0.6 < 0.85 < assured([1, 1, 1]) < 1
 
 
-def planned(study, origin="own", **arm):
+def plan_of(study, origin="own", **arm):
     scenario = Scenario(measure="dark_activity", arms={"control": {}, "other": arm}, sizes=[6, 60], resamples=200)
     occupancy = occupancy_of(pd.concat(study.quality))
     basis = recorded_basis(study.measurements(), study.design(), occupancy, origin, scenario, 1)
     pilot, notes = Pilot(name="pilot", origin=origin, in_wells=True), Notes.of(("", (note,)) for note in basis.notes)
-    return SimpleNamespace(**plan_tables(pilot, plan_for(basis, ""), notes))
+    return pilot, notes, plan_for(basis, "")
+
+
+def planned(study, origin="own", **arm):
+    pilot, notes, plan = plan_of(study, origin, **arm)
+    return SimpleNamespace(**plan_tables(pilot, plan, notes))
 
 
 def test_the_headline_is_the_safe_size_and_a_simulated_pilot_gets_no_ethics_paragraph(simulated_study):
@@ -78,6 +85,25 @@ def test_the_headline_is_the_safe_size_and_a_simulated_pilot_gets_no_ethics_para
     assert f"We will use {row.animals_with_exclusions} zebrafish larvae" in real.ethics["paragraph"][0]
     assert "rests on one plate" in real.ethics["paragraph"][0]
     assert made_up.ethics["paragraph"][0] == ""
+
+
+@pytest.mark.parametrize(("origin", "stamped"), [("own", False), ("simulated", True)])
+def test_power_figures_are_stamped_only_if_the_pilot_was_simulated(simulated_study, tmp_path, origin, stamped):
+    study, block = simulated_study().add("one", [Strain()] * 24, ["wt"] * 24), tmp_path / "block"
+    pilot, _, plan = plan_of(study, origin, change="40% slower")
+    ExperimentResults.of().write(block)
+    plan.write(block)
+    names = ("notes", "trials", "arms", *plan_tables(pilot, plan, Notes.of()))
+    main_of(ROOT / "workflow/scripts/report/sample_size.py")(
+        blocks=[block],
+        pilot=pilot,
+        settings={"": ""},
+        style={},
+        figures=tmp_path / "figures",
+        answer=tmp_path / "answer.txt",
+        **{name: tmp_path / f"{name}.parquet" for name in names},
+    )
+    assert {Caption.read(table).simulated for table in tmp_path.glob("figures/*.parquet")} == {stamped}
 
 
 @pytest.mark.parametrize(("strain", "cause"), [("mut", "No plate of the pilot holds"), ("het", "it has wt, mut")])

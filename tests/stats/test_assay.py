@@ -128,6 +128,14 @@ def test_each_figure_carries_the_values_that_it_shows(study, statistics):
     assert tables["occupancy"].groupby("level")["percent"].sum().tolist() == pytest.approx([100] * 3)
 
 
+def test_a_large_groups_map_rests_on_a_few_recordings_and_says_so(study, statistics, monkeypatch):
+    (_, files, _), (assay,) = study, statistics.assays
+    monkeypatch.setattr("finsilico.report.figures.places.MOST_MAPPED", 6)
+    monkeypatch.setattr("finsilico.report.figures.places.FEWEST_MAPPED", 1)
+    _, occupancy = place_plots(assay.primary, files, assay.design, SETTINGS)
+    assert "n = 2 of 4" in occupancy.figure.axes[0].get_title() and "2 recordings are taken" in occupancy.caption
+
+
 def test_in_a_balanced_design_the_mixed_model_agrees_with_the_tanks_own_slopes():
     rng = np.random.default_rng(2)
     slopes = rng.normal([[0], [1]], 0.5, (2, 10))

@@ -84,7 +84,7 @@ rule gather_likeness:
 
 
 rule plot_twins:
-    """Write the scores with their verdicts in words, and draw some recordings beside its twins."""
+    """Write the scores with their verdicts in words, and draw some recordings beside their twins."""
     input:
         JUDGING.receipts,
         judged=rules.gather_likeness.output.likeness,

@@ -18,10 +18,15 @@ LINE = 0.15  # inches, of text
 GOLDEN = 0.618034  # successive multiples spread points evenly, with no random numbers
 
 
+def columns_for(count: int, across: int) -> int:
+    """Return the fewest columns that hold `count` panels in as few rows as `across` allows."""
+    return -(-count // -(-count // across))
+
+
 def grid(count: int, across: int = 4, height: float = 1.9) -> tuple[Figure, list[Axes]]:
     """Make exactly `count` panels, in rows of up to `across`."""
-    rows = -(-count // across)
-    figure, axes = panels(rows, -(-count // rows), width=COLUMN if count == 1 else PAGE, height=height)
+    rows, columns = -(-count // across), columns_for(count, across)
+    figure, axes = panels(rows, columns, width=COLUMN if count == 1 else PAGE, height=height)
     for spare in axes.flat[count:]:
         spare.remove()
     return figure, list(axes.flat[:count])
@@ -50,9 +55,10 @@ def draw_points(
     """
     spots = at + width * ((np.arange(len(rows)) * GOLDEN + 0.5) % 1 - 0.8)
     values, censored = rows["value"].to_numpy(), np.asarray(rows.get("censored", np.zeros(len(rows))), dtype=bool)
-    size = 3 if len(rows) < 40 else 2
+    size = 3 if len(rows) < 40 else 2 if len(rows) < 200 else 1
     axes.plot(spots[~censored], values[~censored], "o", color=colour, alpha=0.65, markersize=size, markeredgewidth=0)
-    axes.plot(spots[censored], values[censored], "^", color=colour, markerfacecolor="none", markeredgewidth=0.6)
+    if censored.any():
+        axes.plot(spots[censored], values[censored], "^", color=colour, markerfacecolor="none", markeredgewidth=0.6)
     axes.plot(at + width / 2, estimate["mean"], "_", color="black", markersize=6)
     if len(rows) >= FEWEST:
         axes.plot([at + width / 2] * 2, [estimate["low"], estimate["high"]], color="black")

@@ -92,11 +92,21 @@ def _title(design: Design, group: str) -> str:
     return wrapped(f"{design.factor} {group}" if len(design.factors) == 1 else group)
 
 
+def _by_group(primary: Outcome, design: Design) -> dict[str, list[str]]:
+    """List each group's recordings by their value. Of two factors, the one with more levels runs along the rows."""
+    rows, sizes = primary.trials, [len(levels) for levels in design.levels.values()]
+    if len(sizes) == 2 and sizes[0] > sizes[1]:
+        second = design.factors[1]
+        rows = rows.iloc[np.argsort([design.levels[second].index(level) for level in rows[second]], kind="stable")]
+    groups = rows.groupby(GROUP, sort=False)
+    return {str(group): list(own.sort_values("value", kind="stable")[TRIAL]) for group, own in groups}
+
+
 def _typical_tracks(primary: Outcome, files: Mapping[str, Path], design: Design, settings: MeasureSettings) -> Plot:
     tanks = {}
-    for group, rows in primary.trials.groupby(GROUP, sort=False):
-        name = rows.sort_values("value", kind="stable")[TRIAL].iloc[(len(rows) - 1) // 2]
-        tanks[f"{_title(design, str(group))}\n{wrapped(name)}"] = _read(files[name])
+    for group, names in _by_group(primary, design).items():
+        name = names[(len(names) - 1) // 2]
+        tanks[f"{_title(design, group)}\n{wrapped(name)}"] = _read(files[name])
     caption = f"Tracks of each group's median tank, by {primary.measure.words}."
     mixed = any(tracks.scene.treated and len(tracks.scene.fish) > 1 for tracks in tanks.values())
     return track_plot("tracks", tanks, "recorded", settings, caption, "Tuqan 2021 Figure 1" if mixed else None)
@@ -113,12 +123,9 @@ def _occupancy(paths: Iterable[Path], edges: list[Points]) -> Points:
 
 
 def _occupancy_maps(primary: Outcome, files: Mapping[str, Path], design: Design, settings: MeasureSettings) -> Plot:
-    everyone = primary.trials.groupby(GROUP, sort=False)
-    most, sizes = max(MOST_MAPPED // everyone.ngroups, FEWEST_MAPPED), everyone.size()
-    groups = {
-        str(group): evenly_spaced(list(rows.sort_values("value", kind="stable")[TRIAL]), most)
-        for group, rows in everyone
-    }
+    everyone = _by_group(primary, design)
+    most = max(MOST_MAPPED // len(everyone), FEWEST_MAPPED)
+    groups = {group: evenly_spaced(names, most) for group, names in everyone.items()}
     scenes = {name: scene for names in groups.values() for name in names if (scene := SceneOf.read(files[name]).scene)}
     limits = np.vstack([np.array(bounds(one.arena))[:, [0, _upright_axis(one)]] for one in scenes.values()])
     counts = np.ceil(CELLS * np.ptp(limits, axis=0) / np.ptp(limits, axis=0).max()).astype(int)
@@ -132,13 +139,13 @@ def _occupancy_maps(primary: Outcome, files: Mapping[str, Path], design: Design,
         scene = scenes[groups[group][0]]
         image = panel.pcolormesh(*edges, np.ma.masked_equal(cells.T, 0), norm=scale, cmap="viridis", rasterized=True)
         _draw_tank(panel, scene, settings)
-        of_all = f" of {sizes[group]:,}" * int(sizes[group] > most)
+        of_all = f" of {len(everyone[group]):,}" * (len(everyone[group]) > most)
         panel.set_title(f"{_title(design, group)}\n(n = {len(groups[group])}{of_all})")
         place = {"x": centres[0].ravel(), AXES[_upright_axis(scene)]: centres[1].ravel()}
         tables.append(pd.DataFrame({"level": group, **place, "percent": cells.ravel()}))
     figure.colorbar(image, ax=axes, label="time in cell (%)", extend="max", shrink=0.7)
     caption = "Where each group spent its time, averaged over its n recordings. White cells were never visited."
-    if sizes.max() > most:
+    if groups != everyone:
         caption += f" Of a larger group, {most} recordings are taken at even steps of rank in {primary.measure.words}."
     return Plot("occupancy", figure, pd.concat(tables, ignore_index=True), caption)
 

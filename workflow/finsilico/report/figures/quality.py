@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -47,15 +48,16 @@ def _short(name: str, length: int) -> str:
 
 def _ranks(figures: pd.Series, column: str) -> pd.Series:
     """Return log10 of each fish's rank, worst first. Of ranks that no eye could tell apart, all but one are NaN."""
-    ranks = np.log10(figures.rank(method="first", ascending=column == "camera_agreement")).round(2)
-    return pd.Series(ranks).mask(pd.Series(ranks).duplicated())
+    ranks = pd.Series(np.log10(figures.rank(method="first", ascending=column == "camera_agreement"))).round(2)
+    return ranks.mask(ranks.duplicated())
 
 
 def _draw_check(axes: Axes, column: str, quality: Quality, rows: pd.Series) -> None:
     label, factor = CHECKS[column]
     for status, (marker, colour) in reversed(STATUS_STYLES.items()):
         chosen = (quality["status"] == status) & rows.notna()
-        axes.plot(factor * quality.loc[chosen, column], rows[chosen], marker, color=colour, markeredgewidth=0)
+        look: dict[str, Any] = {"color": colour, "markeredgewidth": 0, "markersize": 4 if status == "ok" else 6}
+        axes.plot(factor * quality.loc[chosen, column], rows[chosen], marker, **look)
     limit = LIMITS.get(column, Limit(0, LEAST_AGREEMENT))
     for value, style in zip(limit, (":", "-"), strict=True):
         if 0 < value < np.inf:

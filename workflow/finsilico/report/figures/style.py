@@ -95,6 +95,8 @@ def _lay_out(figure: Figure, dpi: int) -> None:
     figure.set_dpi(dpi)
     if engine := figure.get_layout_engine():
         FigureCanvasAgg(figure)
+        for spine in (spine for axes in figure.axes for spine in axes.spines.values()):
+            spine.set_in_layout(False)  # measuring one works out all its ticks again
         engine.execute(figure)
     with mpl.rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False}):
         figure.set_layout_engine(None)
