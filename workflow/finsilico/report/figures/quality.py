@@ -26,6 +26,7 @@ CHECKS = {  # column: (label, factor)
     "jumps": ("impossible\njumps", 1),
     "swaps": ("identity\nswaps", 1),
     "longest_still": ("longest on\none spot (s)", 1),
+    "longest_fixed": ("longest without\ndrift (s)", 1),
     "outside_share": ("outside the\narena (%)", 100),
     "median_speed": ("median speed\n(lengths/s)", 1),
     "one_view_still_share": ("one view\nstill (%)", 100),
@@ -46,10 +47,10 @@ def _short(name: str, length: int) -> str:
     return name if len(name) <= length else f"{name[: length // 2 - 1]}…{name[-length // 2 :]}"
 
 
-def _ranks(figures: pd.Series, column: str) -> pd.Series:
-    """Return log10 of each fish's rank, worst first. Of ranks that no eye could tell apart, all but one are NaN."""
-    ranks = pd.Series(np.log10(figures.rank(method="first", ascending=column == "camera_agreement"))).round(2)
-    return ranks.mask(ranks.duplicated())
+def _ranks(quality: Quality, column: str) -> pd.Series:
+    """Return log10 of each fish's rank, worst first. Of points that no eye could tell apart, all but one are NaN."""
+    ranks = pd.Series(np.log10(quality[column].rank(method="first", ascending=column == "camera_agreement"))).round(2)
+    return ranks.mask(quality.assign(rank=ranks).duplicated(["rank", "status"]))
 
 
 def _draw_check(axes: Axes, column: str, quality: Quality, rows: pd.Series) -> None:
@@ -85,7 +86,7 @@ def _by_rank(quality: Quality, columns: list[str]) -> tuple[Figure, str]:
     figure, axes = panels(1, len(columns), height=2.9)
     count = quality["fish"].notna().sum()
     for panel, column in zip(axes[0], columns, strict=True):
-        _draw_check(panel, column, quality, _ranks(quality[column], column))
+        _draw_check(panel, column, quality, _ranks(quality, column))
         panel.set(ylim=(np.log10(count) + 0.1, -0.1), yticks=[])
     powers = range(int(np.log10(count)) + 1)
     axes[0, 0].set_yticks(powers, [f"{10**power:,}" for power in powers])
