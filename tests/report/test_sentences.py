@@ -82,9 +82,10 @@ def test_the_methods_name_the_unit_of_the_tests_at_every_age(plates, unit, nesti
 
 def test_poor_twins_and_failed_fits_are_named():
     verdicts = pd.DataFrame({"recording": list("abc"), "method": "refined", "verdict": ["good", "poor", "failed"]})
+    verdicts["score"] = [0.05, 0.2, float("nan")]
     found = summary(verdicts)
     assert found.tone == "caution"
-    assert found.text.endswith("failed for 1 recording. Do not rely on those of b and c.")
+    assert found.text.endswith("failed for 1 recording. Do not rely on those of c and b.")
     assert summary(verdicts.head(1)).tone == "plain"
 
 

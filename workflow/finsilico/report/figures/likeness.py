@@ -82,10 +82,12 @@ def _draw_spread(axes: Axes, scores: Distances) -> None:
     for source, distances in scores.groupby("source", sort=False)["distance"]:
         label = f"{LABELS[str(source)]}, n = {len(distances):,}"
         axes.ecdf(distances, color=COLOURS[str(source)], label=label, linewidth=1.4)
-    for limit, verdict in ((GOOD, "good"), (POOR, "fair")):
+    for limit in (GOOD, POOR):
         axes.axvline(limit, color=GREY, linestyle=":")
-        axes.text(limit, 1.01, f"{verdict} up to here ", transform=axes.get_xaxis_transform(), ha="right", size=7)
-    axes.set(xlim=(0, None), xlabel="likeness score (0 is alike, 1 is disjoint)", ylabel="share at or below")
+    for at, verdict in ((GOOD / 2, "good"), ((GOOD + POOR) / 2, "fair"), (1.15 * POOR, "poor")):
+        axes.text(at, 1.02, verdict, transform=axes.get_xaxis_transform(), ha="center", size=7)
+    axes.set_xlim(0, max(axes.get_xlim()[1], 1.3 * POOR))
+    axes.set(xlabel="likeness score (0 is alike, 1 is disjoint)", ylabel="share at or below")
 
 
 def _scores_plot(scores: Distances) -> Plot:
