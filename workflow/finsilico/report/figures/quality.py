@@ -101,7 +101,7 @@ def _overview(quality: Quality) -> Plot:
     columns = [column for column in CHECKS if quality[column].notna().any()]
     figure, caption = (_by_rank if quality["recording"].nunique() > MOST_NAMED else _by_recording)(quality, columns)
     for panel in figure.axes:
-        panel.xaxis.label.set_size(7)
+        panel.xaxis.label.set_fontsize(7)
     keys = [
         Line2D([], [], marker=m, color=c, linestyle="", label=STATUS_WORDS[s]) for s, (m, c) in STATUS_STYLES.items()
     ][::-1]
