@@ -47,6 +47,21 @@ def test_check_lists_every_problem_at_once_and_writes_nothing(study, capsys):
     assert set(study.parent.iterdir()) == before
 
 
+def test_check_sums_up_a_large_study_and_puts_the_worst_first(study, capsys):
+    rows = [
+        f"sound{n},{write_recording(study.with_name(f'{n}.csv'), swimming(seconds=4, seed=n) * 10 + 400).name},25"
+        for n in range(20)
+    ]
+    rows += [f"absent{n},absent{n}.csv,25" for n in range(20)]
+    study.with_name("empty.csv").touch()
+    study.with_name("sheet.csv").write_text("\n".join(["recording,file,fps", *rows, "blank,empty.csv,25\n"]))
+    assert main(["check", str(study)]) == 1
+    said = capsys.readouterr().out
+    assert said.startswith("21 recordings (40 fish, 4 s at 25 fps): 20 ok, 1 set aside.\nblank: set aside")
+    assert "20 problems" in said and "15 more like these" in said
+    assert len(said.splitlines()) < 20
+
+
 def test_a_sheet_from_r_or_a_spreadsheet_passes(study):
     study.with_name("sheet.csv").write_text("recording;file;fps;side_file;n\na;good.csv;-;NA;1\nTotal;;;;1\n")
     assert main(["check", str(study)]) == 0

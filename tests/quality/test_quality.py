@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from finsilico.quality.glitches import without_glitches
-from finsilico.quality.study import copies, flagged, gather, set_aside
+from finsilico.quality.study import copies, flagged, gather, set_aside, worst_first
 from finsilico.report.figures.quality import Traced, quality_plots
 from finsilico.report.text.quality import reasons_set_aside, why_stopped
 from tests.quality.studies import FPS, SETTINGS, ingested, long_table, read_files, reasons, swimming, write_recording
@@ -51,9 +51,17 @@ def test_a_jump_is_counted_once_and_never_becomes_swimming(tmp_path, frames):
     paths = swimming() / 2
     paths[0, 1000 : 1000 + frames] += [12, 0]
     found = ingested(tmp_path, paths)
-    assert verdict(found) == ("flagged", "Fish 1 makes 1 impossible jump, at 40 s; jumps count as lost.")
+    lasting = ("flagged", "Fish 1 makes 1 impossible jump, at 40 s; jumps count as lost.")
+    assert found.quality["jumps"].tolist() == [1, 0]
+    assert verdict(found) == (lasting if frames == 500 else ("ok", ""))
     steps = np.diff(without_glitches(found.tracks).bridged().positions, axis=2)
     assert np.nanmax(np.linalg.norm(steps, axis=-1)) < 1
+
+
+def test_brief_jumps_are_flagged_once_they_are_many(tmp_path):
+    paths = swimming() / 2
+    paths[0, 100:1200:100] += [12, 0]
+    assert "11 impossible jumps" in verdict(ingested(tmp_path, paths))[1]
 
 
 def test_an_escape_is_not_a_jump(tmp_path):
@@ -71,13 +79,15 @@ def test_a_swap_is_laid_to_the_two_fish_that_swapped(tmp_path):
     assert verdict(found) == ("flagged", f"Fish 1 likely swaps identity with another once, at {frame / FPS:.0f} s.")
 
 
-def test_with_one_camera_a_stuck_track_is_flagged_and_kept(tmp_path):
-    paths = swimming(1)
-    paths[0, 500:] = paths[0, 500] + jitter(1000)
+@pytest.mark.parametrize(("drift", "status"), [(0, "flagged"), (0.002, "ok")], ids=["stuck", "resting"])
+def test_with_one_camera_only_a_track_without_drift_is_flagged(tmp_path, drift, status):
+    paths = swimming(1, seconds=150)
+    paths[0, 500:] = paths[0, 500] + jitter(3250) + drift * np.arange(3250)[:, None] / FPS
     found = ingested(tmp_path, paths)
     assert found.tracks is not None
-    assert verdict(found)[0] == "flagged"
-    assert "on one spot for 40 s: it is frozen, or the tracker is stuck" in verdict(found)[1]
+    assert found.quality["longest_still"][0] == 130
+    assert verdict(found)[0] == status
+    assert ("on one point for 130 s from 20 s" in verdict(found)[1]) == (status == "flagged")
 
 
 @pytest.mark.parametrize(
@@ -86,7 +96,7 @@ def test_with_one_camera_a_stuck_track_is_flagged_and_kept(tmp_path):
         ([], "ok", ""),
         ([0], "excluded", "one camera's tracker is stuck"),
         ([1], "excluded", "one camera's tracker is stuck"),
-        ([0, 1], "flagged", "it is frozen."),
+        ([0, 1], "ok", ""),
     ],
     ids=["neither", "top", "side", "both"],
 )
@@ -107,7 +117,7 @@ def test_two_views_of_different_trials_are_set_aside(tmp_path):
 
 @pytest.mark.parametrize(
     ("beyond", "frames", "status"),
-    [(2.5, 1500, "ok"), (4, 30, "flagged"), (4, 150, "excluded"), (500, 1500, "excluded")],
+    [(2.5, 1500, "ok"), (4, 5, "ok"), (4, 30, "flagged"), (4, 150, "excluded"), (500, 1500, "excluded")],
 )
 def test_a_fish_may_stray_one_body_length_past_the_wall(tmp_path, beyond, frames, status):
     angle, radius = np.arange(1500) / 100, np.where(np.arange(1500) < frames, 30 + beyond, 32.9)
@@ -169,10 +179,19 @@ def test_a_last_fish_that_is_lost_until_the_end_is_not_a_truncated_file(tmp_path
 def test_a_study_flags_a_recording_much_shorter_than_the_rest_and_one_listed_twice(tmp_path):
     lengths = {"a": 20, "b": 19, "c": 8, "d": 1, "a again": 20}
     quality = gather(ingested(tmp_path, swimming(seconds=s)).quality.assign(recording=n) for n, s in lengths.items())
-    assert (flagged(quality), list(set_aside(quality))) == (["c", "a again"], ["d"])
+    assert (flagged(quality), list(set_aside(quality))) == (["a again", "c"], ["d"])
     assert "same tracks as a," in reasons(quality)[-1]
     assert why_stopped("tiny", quality) is None
     assert "tiny: No recording of the study" in why_stopped("tiny", gather([quality[quality["recording"] == "d"]]))
+
+
+def test_the_worst_recordings_come_first(tmp_path):
+    paths = {name: swimming(seed=seed) for seed, name in enumerate(["sound", "lost", "more lost", "swapped", "gone"])}
+    paths["lost"][0, :200] = paths["more lost"][0, :400] = paths["gone"][:, 100:1400] = np.nan
+    paths["swapped"][:, 700:] = paths["swapped"][::-1, 700:].copy()
+    quality = gather(ingested(tmp_path, one).quality.assign(recording=name) for name, one in paths.items())
+    assert worst_first(quality) == ["gone", "swapped", "more lost", "lost"]
+    assert flagged(quality) == worst_first(quality)[1:]
 
 
 def test_a_mirror_image_is_no_copy(tmp_path):

@@ -1,7 +1,7 @@
 import pytest
 
 from finsilico.pipeline.check import check_study
-from finsilico.quality.study import set_aside
+from finsilico.quality.study import flagged, set_aside
 from finsilico.report.text.quality import worded_quality
 
 
@@ -26,7 +26,14 @@ def test_one_camera_flags_the_stuck_track_and_keeps_it(real_data, tmp_path):
     )
     [(status, reason)] = worded_quality(quality_of(tmp_path / "study.yaml"))[["status", "reason"]].to_numpy()
     assert status == "flagged"
-    assert "frozen, or the tracker is stuck" in reason
+    assert "the tracker may be stuck" in reason
+
+
+def test_of_the_medaka_those_that_swap_are_flagged_and_those_that_rest_are_not(real_data):
+    quality = quality_of(real_data / "medaka" / "study.yaml")
+    swapping = set(quality.loc[quality["swaps"] > 0, "recording"])
+    assert set(flagged(quality)[:15]) == swapping
+    assert len(flagged(quality)) < 25 < 300 < (quality["longest_still"] >= 30).sum()
 
 
 @pytest.mark.parametrize(

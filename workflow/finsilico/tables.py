@@ -54,6 +54,16 @@ class Simulated(Metadata):
 current_provenance: ContextVar[Provenance | None] = ContextVar("provenance", default=None)
 
 
+def _typed(column: pd.Series | None, kind: Any, index: pd.Index) -> pd.Series:
+    """Give a column its declared type. One that is not given is missing throughout."""
+    if column is None:
+        column = pd.Series(np.nan, index, dtype=object)
+    if get_origin(kind) is tuple:
+        return pd.Series([tuple(cell) if isinstance(cell, tuple | list) else () for cell in column], index, object)
+    dtype = "str" if get_origin(kind) is Literal else DTYPES[kind]
+    return column if column.dtype == dtype else column.astype(dtype)
+
+
 class Table(pd.DataFrame):
     """A DataFrame whose subclasses declare their columns as annotations, those of their bases first.
 
@@ -77,22 +87,20 @@ class Table(pd.DataFrame):
     @classmethod
     def of(cls, rows: Any = ()) -> Self:
         """Make the table from whatever pandas takes. Columns that `rows` lacks are missing values or empty tuples."""
-        columns = list(cls.declared())
-        if cls._extra and isinstance(rows, pd.DataFrame):
-            columns += [name for name in rows if name not in columns]
-        table = pd.DataFrame(rows if isinstance(rows, pd.DataFrame | Mapping) else list(rows), columns=columns)
-        for name, kind in cls.declared().items():
-            if get_origin(kind) is tuple:
-                cells = [tuple(cell) if isinstance(cell, tuple | list) else () for cell in table[name]]
-                table[name] = pd.Series(cells, table.index, dtype=object)
-            elif table[name].dtype != (dtype := "str" if get_origin(kind) is Literal else DTYPES[kind]):
-                table[name] = table[name].astype(dtype)
-        return cls(table)
+        declared, extra = cls.declared(), cls._extra and isinstance(rows, pd.DataFrame)
+        if isinstance(rows, Mapping):
+            rows = pd.DataFrame({name: rows[name] for name in declared if name in rows})
+        elif not isinstance(rows, pd.DataFrame):
+            rows = pd.DataFrame(list(rows), columns=list(declared))
+        given = dict(rows.items())
+        columns = {name: _typed(given.pop(name, None), kind, rows.index) for name, kind in declared.items()}
+        return cls(columns | given if extra else columns, rows.index, copy=False)
 
     @classmethod
     def joined(cls, parts: Iterable[pd.DataFrame]) -> Self:
         """Stack any number of tables of this kind."""
-        return cls.of(pd.concat([part for part in parts if len(part)] or [cls.of()], ignore_index=True))
+        filled = [part for part in parts if len(part)]
+        return cls.of(pd.concat(filled, ignore_index=True) if filled else ())
 
     @classmethod
     def read(cls, *paths: Path) -> Self:
@@ -158,19 +166,21 @@ def writing(path: Path) -> Iterator[Path]:
 
 def write_table(table: pd.DataFrame, path: Path, *metadata: Metadata) -> None:
     """Write `table` with the running job's provenance and any `metadata`."""
-    typed = [name for name in table if len(table) and isinstance(table[name].iloc[0], tuple)]
-    table = table.assign(**{name: [to_json(cell).decode() for cell in table[name]] for name in typed})
-    arrow = pa.Table.from_pandas(table, preserve_index=False)
+    objects = [name for name, dtype in zip(table, table.dtypes, strict=True) if dtype == np.dtype(object)]
+    if typed := [name for name in objects if len(table) and isinstance(table[name].iloc[0], tuple)]:
+        table = table.assign(**{name: [to_json(cell).decode() for cell in table[name]] for name in typed})
+    arrow = pa.Table.from_pandas(table, preserve_index=False, nthreads=1)
+    repetitive = [field.name for field in arrow.schema if not pa.types.is_floating(field.type)]
     parts = (current_provenance.get() or Provenance(), *metadata)
     record = {key: value for part in parts for key, value in part.model_dump(mode="json").items()}
     arrow = arrow.replace_schema_metadata({**arrow.schema.metadata, METADATA_KEY: json.dumps(record)})
     with writing(path) as partial:
-        pq.write_table(arrow, partial)
+        pq.write_table(arrow, partial, use_dictionary=repetitive)
 
 
 def read_table(path: Path) -> pd.DataFrame:
     """Read any Parquet table."""
-    return pq.ParquetFile(path).read().to_pandas()
+    return pq.ParquetFile(path).read(use_threads=False).to_pandas(use_threads=False)
 
 
 def read_notes(path: Path) -> dict[str, Any]:

@@ -87,6 +87,16 @@ class Polygon(_Shape):
 Arena = Annotated[Circle | Box | Polygon, Field(discriminator="shape")]
 
 
+def norm(vectors: Points) -> Points:
+    """Return the lengths of `vectors` [..., axis]. NumPy's own is several times slower on so short an axis."""
+    return np.sqrt(sum(vectors[..., axis] ** 2 for axis in range(vectors.shape[-1])))
+
+
+def finite(points: Points) -> NDArray[np.bool_]:
+    """Mark the `points` [..., axis] that have every coordinate."""
+    return np.logical_and.reduce([np.isfinite(points[..., axis]) for axis in range(points.shape[-1])])
+
+
 def _signed_area(corners: Points) -> float:
     x, y = corners.T
     return float(x @ np.roll(y, -1) - y @ np.roll(x, -1)) / 2

@@ -25,6 +25,9 @@ OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 
 _preparing = threading.Lock()
 
+# numba otherwise imports most of itself at the first call, which every job that forks after this import would repeat.
+cpu_target.target_context.refresh()
+
 
 def _platform() -> str:
     """Hash what machine code depends on, so that unlike nodes never write to one folder, even without locks."""

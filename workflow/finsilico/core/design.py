@@ -5,6 +5,7 @@ from enum import StrEnum, auto
 from pathlib import Path
 from typing import Self, TypeVar
 
+import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
@@ -158,4 +159,7 @@ class Design(BaseModel):
 
 def holds_one(table: pd.DataFrame, holder: str, column: str) -> bool:
     """Say whether each level of `holder` has a single level of `column`."""
-    return len(table[list({holder, column})].drop_duplicates()) == table[holder].nunique(dropna=False)
+    holders, levels = (table[name].array.factorize(use_na_sentinel=False)[0] for name in (holder, column))
+    last = np.zeros(len(table), levels.dtype)
+    last[holders] = levels
+    return bool((last[holders] == levels).all())

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, PositiveFloat
 
-from finsilico.core.arenas import Arena, Points
+from finsilico.core.arenas import Arena, Points, finite
 from finsilico.tables import Metadata, Simulated, Table, read_table, write_table
 
 AXES = ("x", "y", "z")
@@ -84,7 +84,7 @@ class Tracks:
 
     def bridged(self, longest: float = LONGEST_BRIDGE) -> "Tracks":
         """Fill every gap of up to `longest` seconds with a straight line. Longer gaps stay lost."""
-        lost = np.isnan(self.positions.sum(axis=-1))
+        lost = ~finite(self.positions)
         if not lost.any():
             return self
         positions = self.positions.copy()

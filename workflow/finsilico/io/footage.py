@@ -7,7 +7,7 @@ import numpy as np
 
 from finsilico.config.arena import ArenaSettings, BoxSettings, CircleSettings
 from finsilico.config.recording import TrackingSettings
-from finsilico.core.arenas import Arena, Box, Circle, Points, Polygon, bounds
+from finsilico.core.arenas import Arena, Box, Circle, Points, Polygon, bounds, finite
 from finsilico.core.tracks import AXES, Scene, Tracks
 from finsilico.errors import InputError, UnusableRecording
 from finsilico.io.frames import RawTracks
@@ -173,5 +173,5 @@ def in_arena(seen: Sequence[RawTracks], settings: TrackingSettings, simulated: b
             raise InputError(f"`model: 3d` needs a z, which {top.raw.path} lacks. Add a column z, or a `side_file`.")
         axes.append(placement.axis("z", raw[..., 2], top.units_per_cm))
     positions = np.stack(axes, axis=-1)
-    positions[~np.isfinite(positions).all(axis=-1)] = np.nan
+    positions[~finite(positions)] = np.nan
     return Footage(Tracks(positions[None], top.fps, scene, float(top.times[frames.start]), simulated), cameras, views)

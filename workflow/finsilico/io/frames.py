@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from finsilico.core.arenas import finite
 from finsilico.core.findings import Findings
 from finsilico.errors import UnusableRecording
 from finsilico.io.files.cells import key
@@ -59,7 +60,7 @@ def assemble(place: Path, found: Exports, arena: str | None = None) -> RawTracks
     """Put the animals of one arena on one even run of frames. `place` is the file that messages name."""
     found = _in_one_arena(place, found, arena)
     animals, notes = _named(found), tuple(dict.fromkeys(note for _, export in found for note in export.notes))
-    if not any(np.isfinite(animal.positions).all(axis=1).any() for animal in animals):
+    if not any(finite(animal.positions).any() for animal in animals):
         doubtful = any(note.kind is OfReading.NO_CONFIDENCE for note in notes)
         fix = "Lower `min_confidence` if the tracks are good." if doubtful else "Track the video again."
         raise UnusableRecording(f"{place}: no animal has a position in any frame. {fix}")
@@ -123,8 +124,7 @@ def _by_frames(
     numbers = np.concatenate(frames)
     if (broken := numbers[numbers != np.round(numbers)]).size:
         raise UnusableRecording(f"{path}: frame {broken[0]:g} is not a whole number. If it is in s, call it `time`.")
-    distinct = np.unique(numbers)
-    first, span = distinct[0], distinct[-1] - distinct[0]
+    first, span = numbers.min(), np.ptp(numbers)
     check_size(path, len(animals), span + 1)
     start = None
     if times and (timed := np.isfinite(stamps := np.concatenate(times))).any():
@@ -166,10 +166,10 @@ def _resolution(stamps: Floats) -> float:
 def _placed(path: Path, animals: list[Animal], slots: list[np.ndarray], frames: int) -> Floats:
     positions = np.full((len(animals), frames, animals[0].positions.shape[1]), np.nan)
     for track, animal, own in zip(positions, animals, slots, strict=True):
-        seen = np.flatnonzero(np.isfinite(animal.positions).all(axis=1))
-        track[own[seen]] = animal.positions[seen]
-        if (clashes := seen[(track[own[seen]] != animal.positions[seen]).any(axis=1)]).size:
-            raise _two_places(path, animal, clashes[0])
+        seen = np.flatnonzero(finite(animal.positions))
+        track[own[seen]] = places = animal.positions.take(seen, axis=0)
+        if (clashes := track.take(own[seen], axis=0) != places).any():
+            raise _two_places(path, animal, seen[clashes.any(axis=1).argmax()])
     return positions
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from finsilico.config.analysis import MeasureSettings
-from finsilico.core.arenas import Points
+from finsilico.core.arenas import Points, finite
 from finsilico.core.tracks import SAMPLE_STEP, Tracks
 from finsilico.measures.freezing import freezing_radius
 from finsilico.measures.kernels import follow, hull_areas, visits
@@ -39,7 +39,7 @@ class Motion:
         sampled = (tracks if complete else tracks.bridged()).sampled()
         self.positions = np.array(sampled.positions, dtype=np.float32, order="C")
         if not complete:
-            self.positions[np.isnan(self.positions).any(axis=-1)] = np.nan
+            self.positions[~finite(self.positions)] = np.nan
         length = self.scene.body_length
         self.steps, self.frozen = follow(self.positions, freezing_radius(length), settings.jitter * length)
         self._zones: dict[str, ZoneUse] = {}

@@ -1,5 +1,7 @@
 """`finsilico check`: reads all that a run would read, with nothing fitted or written, and lists every problem."""
 
+import os
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -24,7 +26,7 @@ from finsilico.pipeline.run import is_experiment
 from finsilico.pipeline.scope import design_problems, load_run
 from finsilico.pipeline.study import read_study
 from finsilico.quality.study import Quality, set_aside
-from finsilico.report.text.quality import check_lines, why_stopped
+from finsilico.report.text.quality import MOST_NAMED, check_lines, why_stopped
 
 
 @dataclass(frozen=True)
@@ -47,13 +49,18 @@ def _check_analysis(study: Study, scenes: Sequence[Scene]) -> None:
             raise InputError(f"`analysis.primary` is `{primary.name}`, which cannot be tested in these recordings.")
 
 
+def _cores() -> int:
+    """Count the cores that this process may use, which on a cluster are fewer than the computer's."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def check_study(path: Path) -> StudyCheck:
     """Read a study with all its files."""
     study, problems = survey_study(path)
     if study is None:
         return StudyCheck(problems)
     problems = [*(problems or design_problems(study)), *name_problems(study.name, study.path)]
-    read = read_study(study, keep=False)
+    read = read_study(study, keep=False, cores=_cores())
     problems += read.problems
     if not problems and not read.pending and (problem := why_stopped(study.name, read.quality)):
         problems.append(problem)
@@ -77,14 +84,29 @@ def _check_experiment(path: Path) -> StudyCheck:
     return check_study(scope.files[pilot]) if pilot else StudyCheck([])
 
 
+def _listed(problems: Sequence[str]) -> Iterator[str]:
+    """List the problems, but only the first few of those that differ in nothing but a path or a number."""
+    alike: dict[str, list[str]] = {}
+    for problem in problems:
+        alike.setdefault(" ".join(word for word in problem.split() if not re.search(r"[/\\\d]", word)), []).append(
+            problem
+        )
+    for same in alike.values():
+        yield from (f"  - {problem}" for problem in same[:MOST_NAMED])
+        if len(same) > MOST_NAMED:
+            yield f"    And {len(same) - MOST_NAMED} more like these."
+
+
 def _paragraphs(checked: StudyCheck, path: Path) -> Iterator[str]:
-    pending = (f"{name}: not read, as a run first fetches or makes it" for name in checked.pending)
+    pending = [f"{name}: not read, as a run first fetches or makes it" for name in checked.pending]
+    if len(pending) > MOST_NAMED:
+        pending = [f"{len(pending)} recordings are not read, as a run first fetches or makes them."]
     yield "\n".join([*check_lines(checked.quality), *pending])
     if excluded := set_aside(checked.quality):
         yield f"A run would set aside {len(excluded)} of {checked.quality['recording'].nunique()} recordings."
     if problems := list(dict.fromkeys(checked.problems)):
         count = "1 problem" if len(problems) == 1 else f"{len(problems)} problems"
-        yield "\n".join([f"{count} would stop a run:", *(f"  - {problem}" for problem in problems)])
+        yield "\n".join([f"{count} would stop a run:", *_listed(problems)])
     else:
         yield f"Nothing would stop a run. Next: finsilico run {shlex.quote(str(path))}"
 

@@ -1,9 +1,14 @@
-"""A whole study read in one process, for `finsilico check` and for notebooks."""
+"""A whole study read without Snakemake, for `finsilico check` and for notebooks."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 from finsilico.config.document import problems_of
-from finsilico.config.study import LarvalStudy, Study
+from finsilico.config.recording import Recording
+from finsilico.config.study import LarvalStudy, Plate, Study
 from finsilico.core.activity import Activity
 from finsilico.core.design import Design
 from finsilico.core.tracks import Scene, Tracks
@@ -14,18 +19,31 @@ from finsilico.quality.recording import read_recording
 from finsilico.quality.study import Quality, gather
 from finsilico.stats.wells import design_of_wells
 
+SHARE = 8  # recordings that are worth handing to another process
+
+
+class _Row(NamedTuple):
+    """What is kept of reading one row of the sheet."""
+
+    quality: Quality | None = None
+    levels: WellLevels | None = None
+    scene: Scene | None = None
+    recorded: Tracks | Activity | None = None
+    problems: Sequence[str] = ()
+    pending: bool = False
+
 
 @dataclass
 class ReadStudy:
     """`problems` would stop a run. `pending` names the recordings that are yet to be downloaded or simulated."""
 
     study: Study
-    recordings: dict[str, Tracks | Activity] = field(default_factory=dict)
-    scenes: set[Scene] = field(default_factory=set)
-    quality: Quality = field(default_factory=Quality.of)
-    levels: WellLevels = field(default_factory=WellLevels.of)
-    problems: list[str] = field(default_factory=list)
-    pending: list[str] = field(default_factory=list)
+    recordings: dict[str, Tracks | Activity]
+    scenes: set[Scene]
+    quality: Quality
+    levels: WellLevels
+    problems: list[str]
+    pending: list[str]
 
     def design(self) -> Design:
         """Work out the design, which for larvae takes their plate maps."""
@@ -36,21 +54,36 @@ class ReadStudy:
         return design_of_wells(self.quality, self.levels, study.labels, study.roles, study.classify, settings)
 
 
-def read_study(study: Study, *, keep: bool = True) -> ReadStudy:
+def _read_row(row: Recording | Plate, simulated: bool, keep: bool) -> _Row:
+    if not (files := recording_files(row)).files[0].is_file():
+        return _Row(pending=True)
+    try:
+        checked = read_recording(row.name, files, row.reading, simulated)
+    except InputError as error:
+        return _Row(problems=problems_of(error))
+    return _Row(
+        checked.quality,
+        checked.levels if checked.plates else None,
+        checked.scene if checked.tracks else None,
+        (checked.tracks or checked.activity) if keep else None,
+    )
+
+
+def read_study(study: Study, *, keep: bool = True, cores: int = 1) -> ReadStudy:
     """Read and check every recording that is at hand, and `keep` the usable ones in memory."""
-    found, tables, levels = ReadStudy(study), [], []
-    for name, row in study.recordings.items():
-        if not (files := recording_files(row)).files[0].is_file():
-            found.pending.append(name)
-            continue
-        try:
-            checked = read_recording(name, files, row.reading, study.simulated)
-        except InputError as error:
-            found.problems += problems_of(error)
-            continue
-        tables.append(checked.quality)
-        levels.append(checked.levels)
-        found.scenes |= {checked.tracks.scene} if checked.tracks else set()
-        if keep and (recorded := checked.tracks or checked.activity):
-            found.recordings[name] = recorded
-    return replace(found, quality=gather(tables), levels=WellLevels.joined(levels))
+    read = partial(_read_row, simulated=study.simulated, keep=keep)
+    if (processes := min(cores, len(study.recordings) // SHARE)) > 1:
+        with ProcessPoolExecutor(processes) as pool:
+            each = list(pool.map(read, study.recordings.values(), chunksize=SHARE))
+    else:
+        each = list(map(read, study.recordings.values()))
+    rows = dict(zip(study.recordings, each, strict=True))
+    return ReadStudy(
+        study,
+        {name: row.recorded for name, row in rows.items() if row.recorded},
+        {row.scene for row in each if row.scene},
+        gather(row.quality for row in each if row.quality is not None),
+        WellLevels.joined(row.levels for row in each if row.levels is not None),
+        [problem for row in each for problem in row.problems],
+        [name for name, row in rows.items() if row.pending],
+    )

@@ -6,7 +6,7 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from finsilico.core.arenas import Points, boundary_distance
+from finsilico.core.arenas import Points, boundary_distance, norm
 from finsilico.core.tracks import LONGEST_BRIDGE, Tracks
 
 # Speeds are in body lengths per second and distances in body lengths.
@@ -18,7 +18,7 @@ LONGEST_GLITCH = 0.5  # s
 def _fast_steps(tracks: Tracks, path: Points, speed: float, shortest: float) -> NDArray[np.intp]:
     """Find each step that exceeds both limits, as the tracked frames [step, before and after]."""
     seen = np.flatnonzero(~np.isnan(path[:, 0]))
-    length = np.linalg.norm(np.diff(path[seen], axis=0), axis=1) / tracks.scene.body_length
+    length = norm(np.diff(path.take(seen, axis=0), axis=0)) / tracks.scene.body_length
     fast = np.flatnonzero(length > np.maximum(shortest, speed * np.diff(seen) / tracks.fps))
     return np.column_stack([seen[fast], seen[fast + 1]])
 
@@ -29,7 +29,7 @@ def jumps(tracks: Tracks, path: Points) -> NDArray[np.intp]:
 
 
 def _distance(path: Points, first: NDArray[np.intp], second: NDArray[np.intp]) -> Points:
-    return np.linalg.norm(path[first] - path[second], axis=1)
+    return norm(path[first] - path[second])
 
 
 def glitches(tracks: Tracks, path: Points) -> list[slice]:

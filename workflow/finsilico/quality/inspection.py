@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from finsilico.core.arenas import Points
+from finsilico.core.arenas import Points, norm
 from finsilico.core.tracks import AXES, SAMPLE_STEP, Tracks
 from finsilico.io.footage import Footage
 from finsilico.quality.glitches import glitches, jumps, outside
@@ -20,6 +19,7 @@ Mask = NDArray[np.bool_]
 
 STILL_WINDOW = 5.0  # s
 STILL_RADIUS, MOVING_RADIUS = 0.25, 0.5  # body lengths from a window's median position
+FIXED_RADIUS = 0.01  # body lengths by which that median may drift on a speck; a resting fish drifts further
 SWAP_LEAP = 0.5  # body lengths off course
 TRACE_POINTS = 1500  # per fish
 
@@ -37,8 +37,10 @@ class FishQuality(Quality):
     fps: float
     lost_share: float
     jumps: float
+    lasting_jumps: float
     swaps: float
     longest_still: float
+    longest_fixed: float
     outside_share: float
     median_speed: float
     reach: float
@@ -56,14 +58,28 @@ class Inspection:
     marks: dict[str, Mask]
 
 
-def _spread(tracks: Tracks, path: Points) -> Points:
-    """Return for each frame the radius, in body lengths, that holds nine tenths of its window; NaN if unseen."""
-    width = max(round(STILL_WINDOW * tracks.fps), 1)
-    windows = np.pad(path, ((0, -len(path) % width), (0, 0)), constant_values=np.nan).reshape(-1, width, path.shape[1])
-    distances = np.linalg.norm(windows - np.nanmedian(windows, axis=1, keepdims=True), axis=-1)
-    seen = np.isfinite(distances).sum(axis=1)
-    radius = np.sort(distances, axis=1)[np.arange(len(seen)), (0.9 * seen).astype(int)]
-    return np.repeat(np.where(seen >= width / 4, radius, np.nan), width)[: len(path)] / tracks.scene.body_length
+def _windows(tracks: Tracks, path: Points) -> tuple[Points, Points]:
+    """Return for each window its median position, and the radius that holds nine tenths of it; NaN if unseen.
+
+    Both are in body lengths.
+    """
+    width = _width(tracks)
+    padded = np.full((path.shape[1], len(path) + -len(path) % width), np.nan)
+    padded[:, : len(path)] = path.T
+    windows = padded.reshape(len(padded), -1, width)
+    ordered, seen, each = np.sort(windows), np.isfinite(windows[0]).sum(axis=1), np.arange(windows.shape[1])
+    centres = (ordered[:, each, (seen - 1) // 2] + ordered[:, each, seen // 2]) / 2
+    distances = np.sqrt(((windows - centres[..., None]) ** 2).sum(axis=0))
+    radius = np.where(seen >= width / 4, np.sort(distances)[each, (0.9 * seen).astype(int)], np.nan)
+    return centres.T / tracks.scene.body_length, radius / tracks.scene.body_length
+
+
+def _width(tracks: Tracks) -> int:
+    return max(round(STILL_WINDOW * tracks.fps), 1)
+
+
+def _by_frame(tracks: Tracks, windows: Mask) -> Mask:
+    return np.repeat(windows, _width(tracks))[: tracks.frames]
 
 
 def _longest_run(mask: Mask) -> int:
@@ -71,11 +87,23 @@ def _longest_run(mask: Mask) -> int:
     return int((edges[1::2] - edges[::2]).max(initial=0))
 
 
+def _longest_fixed(centres: Points, still: Mask) -> Mask:
+    """Mark the longest run of `still` windows whose `centres` all stay where the first one is."""
+    fixed, firsts, length = np.zeros_like(still), np.flatnonzero(still), 0
+    while firsts.size:
+        length += 1
+        fixed[:] = False
+        fixed[firsts[0] : firsts[0] + length] = True
+        firsts = firsts[firsts + length < len(still)]
+        firsts = firsts[still[firsts + length] & (norm(centres[firsts + length] - centres[firsts]) < FIXED_RADIUS)]
+    return fixed
+
+
 def _swaps(tracks: Tracks) -> Mask:
     """Mark, as [fish, frame], where two fish both leave their course and each lands on the other's."""
     paths, leap = tracks.positions[0], SWAP_LEAP * tracks.scene.body_length
     swapped = np.zeros(paths.shape[:2], dtype=bool)
-    off_course = [np.linalg.norm(np.diff(path, 2, axis=0), axis=1) for path in paths]
+    off_course = [norm(np.diff(path, 2, axis=0)) for path in paths]
     leaps = [np.flatnonzero(distance > leap) for distance in off_course]
     for a, b in combinations(range(len(paths)), 2):
         at = leaps[a][off_course[b][leaps[a]] > leap]
@@ -88,8 +116,9 @@ def _swaps(tracks: Tracks) -> Mask:
 
 def _one_view_still(tracks: Tracks, top: Points, side: Points) -> Mask:
     """Mark the frames in which one camera sees the fish on one spot while the other sees it swim."""
-    above, beside = _spread(tracks, top), _spread(tracks, side)
-    return (np.minimum(above, beside) < STILL_RADIUS / 2) & (np.maximum(above, beside) > MOVING_RADIUS)
+    above, beside = _windows(tracks, top)[1], _windows(tracks, side)[1]
+    still = np.minimum(above, beside) < STILL_RADIUS / 2
+    return _by_frame(tracks, still & (np.maximum(above, beside) > MOVING_RADIUS))
 
 
 def _agreement(tracks: Tracks, top: Points, side: Points) -> float:
@@ -106,26 +135,30 @@ def _agreement(tracks: Tracks, top: Points, side: Points) -> float:
 def _inspect(footage: Footage, number: int, swapped: Mask, samples: Points) -> Inspection:
     tracks = footage.tracks
     path, body = tracks.positions[0, number], tracks.scene.body_length
-    lost, still, beyond = np.isnan(path[:, 0]), _spread(tracks, path) < STILL_RADIUS, outside(tracks, path)
+    centres, radius = _windows(tracks, path)
+    lost, still, beyond = np.isnan(path[:, 0]), _by_frame(tracks, radius < STILL_RADIUS), outside(tracks, path)
     jumped, mended = np.zeros(tracks.frames, dtype=bool), path.copy()
     for frames in glitches(tracks, path):
         jumped[frames.start], mended[frames] = True, np.nan
-    jumped[jumps(tracks, mended)[:, 1]] = True
-    marks = {"lost": lost, "jump": jumped, "swap": swapped, "still": still, "outside": beyond}
+    jumped[lasting := jumps(tracks, mended)[:, 1]] = True
+    fixed = _by_frame(tracks, _longest_fixed(centres, radius < STILL_RADIUS))
+    marks = {"lost": lost, "jump": jumped, "swap": swapped, "still": still, "fixed": fixed, "outside": beyond}
     cameras = dict.fromkeys(["one_view_still_share", "camera_agreement"], np.nan)
     if footage.views is not None:
         marks["one view still"] = _one_view_still(tracks, *footage.views[:, number])
         cameras["one_view_still_share"] = float(marks["one view still"].mean())
         cameras["camera_agreement"] = _agreement(tracks, *footage.views[:, number])
     steps = np.diff(samples, axis=0)
-    lengths = np.linalg.norm(steps, axis=1)
+    lengths = norm(steps)
     figures = dict(
         duration=tracks.duration,
         fps=tracks.fps,
         lost_share=float(lost.mean()),
         jumps=int(jumped.sum()),
+        lasting_jumps=len(lasting),
         swaps=int(swapped.sum()),
         longest_still=_longest_run(still) / tracks.fps,
+        longest_fixed=fixed.sum() / tracks.fps,
         outside_share=float(beyond.sum() / max((~lost).sum(), 1)),
         median_speed=float(np.nanmedian(lengths)) / body / SAMPLE_STEP,
         reach=float(np.ptp(np.nanquantile(path, [0.01, 0.99], axis=0), axis=0).max()) / body,
@@ -152,10 +185,10 @@ def trace_of(footage: Footage, inspections: Sequence[Inspection]) -> Trace:
         shown = starts.copy()
         faulty = np.flatnonzero(inspection.marks["jump"] | inspection.marks["outside"])
         shown[np.searchsorted(starts, faulty, side="right") - 1] = faulty
-        table = {"fish": inspection.fish, "time": tracks.times[shown]}
+        table = {"fish": np.full(len(shown), inspection.fish, object), "time": tracks.times[shown]}
         table |= dict(zip(AXES, tracks.positions[0, number, shown].T, strict=False))
         if footage.views is not None:
             table["side_x"] = footage.views[1, number, shown, 0]
         table |= {name: np.logical_or.reduceat(mask, starts) for name, mask in inspection.marks.items()}
-        tables.append(pd.DataFrame(table))
-    return Trace.joined(tables)
+        tables.append(table)
+    return Trace({name: np.concatenate([table[name] for table in tables]) for name in tables[0]})

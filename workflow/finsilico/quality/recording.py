@@ -1,6 +1,7 @@
 """A recording's whole way in, step by step: from its files to checked tracks or activity."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from finsilico.config.larvae import LarvalSettings
 from finsilico.config.recording import FootageSettings
@@ -8,14 +9,14 @@ from finsilico.core.activity import Activity
 from finsilico.core.findings import Severity
 from finsilico.core.tracks import Scene, Tracks
 from finsilico.errors import UnusableRecording
-from finsilico.io.footage import in_arena, treated_fish
+from finsilico.io.footage import Footage, in_arena, treated_fish
 from finsilico.io.frames import assemble
-from finsilico.io.plates import WellLevels, on_plates
+from finsilico.io.plates import Plates, WellLevels, on_plates
 from finsilico.io.readers.exports import ReadOptions
 from finsilico.io.registry import plate_export, track_exports
 from finsilico.io.study import RecordingFiles
 from finsilico.quality.findings import OfRecording
-from finsilico.quality.inspection import Trace, inspect, trace_of
+from finsilico.quality.inspection import Inspection, Trace, inspect, trace_of
 from finsilico.quality.study import Quality
 from finsilico.quality.verdicts import judge_fish
 from finsilico.quality.wells import judge_wells
@@ -27,10 +28,21 @@ class CheckedRecording:
 
     quality: Quality
     tracks: Tracks | None = None
-    trace: Trace = field(default_factory=Trace.of)
     scene: Scene | None = None
     activity: Activity | None = None
-    levels: WellLevels = field(default_factory=WellLevels.of)
+    plates: Plates | None = None
+    footage: Footage | None = None
+    inspections: Sequence[Inspection] = ()
+
+    @property
+    def trace(self) -> Trace:
+        """Thin the tracks, also those that are set aside."""
+        return trace_of(self.footage, self.inspections) if self.footage else Trace.of()
+
+    @property
+    def levels(self) -> WellLevels:
+        """List what the files and the plate map say of each well."""
+        return self.plates.listed(self.quality["recording"].iloc[0]) if self.plates else WellLevels.of()
 
 
 def _tank(name: str, files: RecordingFiles, settings: FootageSettings, simulated: bool) -> CheckedRecording:
@@ -44,13 +56,13 @@ def _tank(name: str, files: RecordingFiles, settings: FootageSettings, simulated
     if (quality["status"] != "excluded").all():
         scene = scene.model_copy(update={"treated": treated_fish(settings.treated, footage)})
         tracks = replace(footage.tracks, scene=scene)
-    return CheckedRecording(quality, tracks, trace_of(footage, inspections), scene)
+    return CheckedRecording(quality, tracks, scene, footage=footage, inspections=inspections)
 
 
 def _plate(name: str, files: RecordingFiles, settings: LarvalSettings) -> CheckedRecording:
     export = plate_export(files.files, ReadOptions(activity=settings.activity, bin_length=settings.bin_length))
     plates = on_plates(name, files.files[0], export, next(iter(files.plate_map), None), settings)
-    return CheckedRecording(judge_wells(name, plates, settings), activity=plates.activity, levels=plates.listed(name))
+    return CheckedRecording(judge_wells(name, plates, settings), activity=plates.activity, plates=plates)
 
 
 def read_recording(

@@ -9,12 +9,18 @@ import pandas as pd
 
 from finsilico.core.design import trial_name
 from finsilico.core.findings import Finding, Findings, Severity
-from finsilico.quality.findings import OfRecording, OfStudy
+from finsilico.quality.findings import OfFish, OfRecording, OfStudy
 from finsilico.tables import Table
 
 QualityStatus = Literal["ok", "flagged", "excluded"]
 
 SHORT = 0.75  # of the study's median duration
+# Faults that falsify all of a fish's values come before those that falsify some, and those before missing data.
+GRAVEST_FIRST = (
+    *(OfRecording.COPY, OfFish.TOO_FAST, OfRecording.UNUSUAL_RATE, OfRecording.OTHER_RATE),
+    *(OfFish.STILL, OfFish.STUCK_VIEW, OfFish.SWAPS, OfFish.OUTSIDE, OfFish.JUMPS),
+    *(OfRecording.CAMERA_STOPS, OfRecording.STOPS_EARLY, OfRecording.SHORTER, OfFish.LOST),
+)
 
 
 class Quality(Table, extra=True):
@@ -78,10 +84,19 @@ def set_aside(quality: Quality) -> dict[str, Findings]:
     return dict(zip(rows["recording"], rows["findings"], strict=True))
 
 
+def _gravity(finding: Finding) -> tuple[int, float]:
+    """Order cautions by their kind, and those of one kind by their figure. The gravest is the least."""
+    kind = GRAVEST_FIRST.index(finding.kind) if finding.kind in GRAVEST_FIRST else len(GRAVEST_FIRST)
+    return kind, -figure if isinstance(figure := finding.figures.get("figure"), int | float) else 0
+
+
 def worst_first(quality: Quality) -> list[str]:
-    """Return the recordings that are set aside or flagged, the gravest first."""
-    marked = quality.loc[quality["status"] == "flagged", "recording"].unique()
-    return [*set_aside(quality), *marked]
+    """Return the recordings that are set aside or flagged, the gravest first. Of equals, that with more flags leads."""
+    rows, flags = quality[quality["status"] == "flagged"], dict[str, list[tuple[int, float]]]()
+    for name, findings in zip(rows["recording"], rows["findings"], strict=True):
+        flags.setdefault(name, []).extend(_gravity(one) for one in findings if one.severity is Severity.CAUTION)
+    marked = sorted(flags, key=lambda name: (min(flags[name]), -len(flags[name])))
+    return list(dict.fromkeys([*set_aside(quality), *marked]))
 
 
 def flagged(quality: Quality) -> list[str]:

@@ -28,16 +28,19 @@ class Limit(NamedTuple):
 
 LIMITS = {
     "lost_share": Limit(0.1),
-    "jumps": Limit(0),
+    "jumps": Limit(10),
+    "lasting_jumps": Limit(0),
     "swaps": Limit(0),
-    "longest_still": Limit(29.0),
-    "outside_share": Limit(0, 0.05),
+    "longest_still": Limit(np.inf),  # resting is behaviour
+    "longest_fixed": Limit(100.0),
+    "outside_share": Limit(0.01, 0.05),
     "median_speed": Limit(8.0, 15.0),
     "one_view_still_share": Limit(0.02, 0.1),
 }
 MOST_LOST = 0.5  # of the best-tracked fish
 LEAST_AGREEMENT = 0.8
 SHORTEST = 3.0  # s
+THROUGHOUT, LONG_ENOUGH = 0.9, 30.0  # the share of a recording, and its least length in s, to say what a track is
 USUAL_FPS, POSSIBLE_FPS = (10, 300), (1, 2000)
 SWIMMING_PERSISTENCE = 0.5  # mean cosine between successive steps; jitter gives less than zero
 
@@ -45,6 +48,9 @@ SWIMMING_PERSISTENCE = 0.5  # mean cosine between successive steps; jitter gives
 def _of_fish(footage: Footage, inspection: Inspection) -> Iterator[Finding]:
     seen, tracks = inspection.figures, footage.tracks
     grave = {name: limit.severity(seen[name]) for name, limit in LIMITS.items()}
+    grave["jumps"] = grave["jumps"] or grave["lasting_jumps"]
+    if tracks.duration >= LONG_ENOUGH and seen["longest_fixed"] > THROUGHOUT * tracks.duration:
+        grave["longest_fixed"] = FLAG
 
     def beyond(check: str, kind: OfFish, mark: str = "lost", **figures: Any) -> Iterator[Finding]:
         if severity := grave[check]:
@@ -60,8 +66,8 @@ def _of_fish(footage: Footage, inspection: Inspection) -> Iterator[Finding]:
         yield from beyond("outside_share", OfFish.OUTSIDE, "outside", ranges=ranges)
     yield from beyond("median_speed", OfFish.TOO_FAST)
     yield from beyond("one_view_still_share", OfFish.STUCK_VIEW, "one view still")
-    if not grave["one_view_still_share"]:
-        yield from beyond("longest_still", OfFish.STILL, "still", cameras=len(footage.cameras))
+    if footage.views is None:  # what two cameras both see on one spot is a frozen fish
+        yield from beyond("longest_fixed", OfFish.STILL, "fixed")
     if seen["camera_agreement"] < LEAST_AGREEMENT and grave["one_view_still_share"] is not EXCLUDE:
         files = [camera.raw.path.name for camera in footage.cameras]
         yield OfFish.VIEWS_DIFFER.finding(EXCLUDE, fish=inspection.fish, figure=seen["camera_agreement"], files=files)
@@ -94,7 +100,11 @@ def _of_all_fish(footage: Footage, fish: Sequence[Inspection]) -> Iterator[Findi
         yield OfRecording.MOSTLY_LOST.finding(EXCLUDE, found=1 - lost)
     tracked = [each.figures for each in fish if each.figures["lost_share"] < 1]
     swimming = any(figures["persistence"] > SWIMMING_PERSISTENCE for figures in tracked)
-    if swimming and footage.tracks.duration >= 30 and (reach := max(figures["reach"] for figures in tracked)) < 0.5:
+    if (
+        swimming
+        and footage.tracks.duration >= LONG_ENOUGH
+        and (reach := max(figures["reach"] for figures in tracked)) < 0.5
+    ):
         yield OfRecording.TOO_SMALL.finding(EXCLUDE, reach=reach)
 
 

@@ -4,7 +4,6 @@ Both are F tests in statsmodels' linear model. They equal its `anova_lm` and `pa
 at empty cells and have no allowance for unequal variances beside blocks.
 """
 
-import warnings
 from collections.abc import Sequence
 from functools import cache
 from itertools import combinations
@@ -18,7 +17,7 @@ from statsmodels.stats.libqsturng import qsturng
 from finsilico.core.design import FEWEST, UNIT
 from finsilico.core.findings import Findings
 from finsilico.stats.compare import compare_levels
-from finsilico.stats.contrasts import Values
+from finsilico.stats.contrasts import Values, studentized_range_p
 from finsilico.stats.findings import OfTest
 from finsilico.stats.linear import degrees_of_freedom, groups_of, indicators, term_test
 from finsilico.stats.units import Observations, averaged, count_units, helmert, is_within, present
@@ -139,8 +138,7 @@ def _pair_row(
         return {"difference": difference} | _untested(why, blocks=tuple(blocks))
     count, enough = levels.nunique(), levels.value_counts()[[first, second]].min() >= FEWEST
     tests = [test.pooled, test.unequal] if enough else [test.pooled]
-    with warnings.catch_warnings(action="ignore"):  # the integral's last digits, far in the tail
-        p = [stats.studentized_range.sf(np.sqrt(2 * one.statistic), count, one.df_residual) for one in tests]
+    p = [studentized_range_p(np.sqrt(2 * one.statistic), count, one.df_residual) for one in tests]
     reach = max(one.error * _critical_range(alpha, count, one.df_residual) for one in tests) / np.sqrt(2)
     return {
         "difference": test.estimate,

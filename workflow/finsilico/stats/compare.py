@@ -15,7 +15,16 @@ from finsilico.core.design import FEWEST, UNIT
 from finsilico.core.findings import Finding, Findings
 from finsilico.core.measure import Test
 from finsilico.stats import effects
-from finsilico.stats.contrasts import Values, control_share, dunnett_adjusted, least_p, pair_p, range_adjusted, scores
+from finsilico.stats.contrasts import (
+    Values,
+    control_share,
+    dunnett_adjusted,
+    least_p,
+    pair_p,
+    range_adjusted,
+    scores,
+    studentized_range_p,
+)
 from finsilico.stats.effects import EFFECT_NAMES, Interval, censoring, censoring_findings, restricted
 from finsilico.stats.findings import OfTest
 from finsilico.stats.linear import TermTest, degrees_of_freedom, groups_of, indicators, term_test
@@ -199,14 +208,20 @@ def _textbook(table: Observations, factor: str, levels: Sequence[str], all_pairs
     if len(groups) < 2 or not any(np.ptp(group) for group in groups.values()):
         return {}
     control, *others = groups
-    with warnings.catch_warnings(action="ignore"):  # a group without any spread is allowed
-        if not all_pairs:
+    if not all_pairs:
+        with warnings.catch_warnings(action="ignore"):  # a group without any spread is allowed
             found = stats.dunnett(*map(groups.get, others), control=groups[control], rng=0).pvalue
-            return {(control, level): p for level, p in zip(others, found, strict=True)}
-        if min(map(len, groups.values())) < 2:
-            return {}
-        found = stats.tukey_hsd(*groups.values()).pvalue
-    return dict(zip(combinations(groups, 2), found[np.triu_indices(len(groups), 1)], strict=True))
+        return {(control, level): p for level, p in zip(others, found, strict=True)}
+    if min(map(len, groups.values())) < 2:
+        return {}
+    df = sum(len(group) - 1 for group in groups.values())
+    variance = sum(group.var() * len(group) for group in groups.values()) / df
+
+    def tukey_kramer(first: Values, second: Values) -> float:
+        error = np.sqrt(variance / 2 * (1 / len(first) + 1 / len(second)))
+        return studentized_range_p(abs(first.mean() - second.mean()) / error, len(groups), df)
+
+    return {(one, other): tukey_kramer(groups[one], groups[other]) for one, other in combinations(groups, 2)}
 
 
 def compare_levels(

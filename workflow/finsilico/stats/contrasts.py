@@ -135,6 +135,19 @@ def range_adjusted(p: Values, levels: int) -> Values:
     return np.clip(1 - within, p, np.minimum(p * (~np.isnan(p)).sum(), 1))
 
 
+def studentized_range_p(reach: float, levels: int, df: float) -> float:
+    """Return SciPy's `studentized_range.sf`, whose adaptive integral takes a hundred times as long.
+
+    The trapezoid rule sums over the highest of the means and over the logarithm of the estimated SD.
+    """
+    least, most = 2 * special.gammaincinv(df / 2, 1e-16), 2 * special.gammainccinv(df / 2, 1e-16)
+    squares, highest = np.geomspace(least, most, 400)[:, None], np.linspace(-9, 15, 161)
+    weights = special.softmax(df / 2 * np.log(squares) - squares / 2 - highest**2 / 2)
+    below, beyond = special.ndtr(highest), special.ndtr(highest - reach * np.sqrt(squares / df))
+    any_beyond = -special.expm1(special.xlog1py(levels - 1, -(beyond / below).clip(max=1)))
+    return float(np.minimum(levels * (weights * below ** (levels - 1) * any_beyond).sum(), 1))
+
+
 def dunnett_p(
     arms: Sequence[ArrayLike], test: Test = "mean", censored: Sequence[ArrayLike] | None = None, blocks: int = 1
 ) -> Values:

@@ -15,8 +15,12 @@ from finsilico.stats.contrasts import Values
 
 
 def groups_of(table: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
-    """Return a number for each combination of the columns' levels."""
-    return table.groupby(list(columns), dropna=False, observed=True).ngroup().to_numpy()
+    """Return a number for each combination of the columns' levels, as `groupby` would at several times the cost."""
+    groups = np.zeros(len(table), np.intp)
+    for name in columns:
+        codes, levels = table[name].array.factorize(use_na_sentinel=False)
+        groups = np.unique(groups * len(levels) + levels.argsort().argsort()[codes], return_inverse=True)[1]
+    return groups
 
 
 def indicators(table: pd.DataFrame, terms: Iterable[Sequence[str]]) -> Values:

@@ -1,13 +1,11 @@
 """The change over the trial, and how it differs between groups: a mixed model in which each unit has its own line."""
 
-import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from statsmodels.regression.mixed_linear_model import MixedLM, MixedLMResults
+from scipy import optimize, stats
 
 from finsilico.core.design import FEWEST, UNIT
 from finsilico.core.findings import Findings
@@ -40,23 +38,40 @@ class Courses(Table):
     findings: Findings
 
 
-def _fit(values: Values, fixed: Values, time: Values, units: np.ndarray) -> MixedLMResults | None:
-    model = MixedLM(values, fixed, units, exog_re=np.column_stack([np.ones(len(time)), time]))
-    with warnings.catch_warnings(action="ignore"):  # a variance of zero between units is a valid answer
-        try:
-            fit = model.fit(method=["bfgs", "powell"], maxiter=200)
-        except np.linalg.LinAlgError:
-            return None
-    return fit if fit.converged and fit.scale > 1e-10 else None
+def fit_lines(values: Values, fixed: Values, time: Values, units: np.ndarray) -> tuple[Values, Values] | None:
+    """Fit by REML a model with a random intercept and slope for each of the `units`, which count from 0.
 
+    Return the fixed effects and their covariance given the variances, or None if no residual is left. This is
+    statsmodels' `MixedLM`, with all units at once. Their lines have the covariance σ² L Lᵀ; σ² and the fixed effects
+    are profiled out (Bates et al. 2015), so the search is over the three entries of the triangle L.
+    """
+    data, lines = np.column_stack([fixed, values]), np.column_stack([np.ones(len(time)), time])
+    own, crossed = (np.zeros((units.max() + 1, 2, each.shape[1])) for each in (lines, data))
+    np.add.at(own, units, lines[:, :, None] * lines[:, None])
+    np.add.at(crossed, units, lines[:, :, None] * data[:, None])
+    total, df = data.T @ data, len(values) - fixed.shape[1]
 
-def _covariance(fit: MixedLMResults) -> Values:
-    """Return the fixed effects' covariance given the variances, which stays defined when a variance is zero."""
-    information = 0
-    for fixed, random in zip(fit.model.exog_li, fit.model.exog_re_li, strict=True):
-        spread = random @ np.asarray(fit.cov_re) @ random.T + fit.scale * np.eye(len(fixed))
-        information += fixed.T @ np.linalg.solve(spread, fixed)
-    return np.linalg.inv(information)
+    def whitened(entries: Values) -> tuple[Values, float]:
+        """Return the Cholesky factor of dataᵀ V⁻¹ data by Woodbury's identity, and half the log determinant of V."""
+        triangle = np.array([[entries[0], 0], [entries[1], entries[2]]])
+        roots = np.linalg.cholesky(np.eye(2) + triangle.T @ own @ triangle)
+        first, second = np.moveaxis(triangle.T @ crossed, 1, 0)
+        first = first / roots[:, 0, :1]
+        second = (second - first * roots[:, 1, :1]) / roots[:, 1, 1:]
+        left = total - first.T @ first - second.T @ second
+        return np.linalg.cholesky(left), np.log(roots[:, 0, 0] * roots[:, 1, 1]).sum()
+
+    def cost(entries: Values) -> float:
+        root, spread = whitened(entries)
+        return (spread + np.log(root.diagonal()[:-1]).sum()) / df + np.log(root[-1, -1])
+
+    try:
+        best = optimize.minimize(cost, [1, 0, 1], method="Nelder-Mead", tol=1e-6, options={"maxfev": 5000})
+    except np.linalg.LinAlgError:
+        return None
+    root = whitened(best.x)[0]
+    inverse, variance = np.linalg.inv(root[:-1, :-1]), root[-1, -1] ** 2 / df
+    return (root[-1, :-1] @ inverse, variance * inverse.T @ inverse) if best.success and variance > 1e-10 else None
 
 
 def _own_lines(table: Observations, time: Values, factor: str) -> tuple[Observations, Observations]:
@@ -97,14 +112,16 @@ class _Effects:
 
 
 def _effects(table: Observations, time: Values, member: Values, blocks: Sequence[str]) -> _Effects | None:
-    fixed = np.hstack([member, member * time[:, None]])
-    for column in indicators(table, zip(blocks)).T:
-        fixed = np.column_stack([fixed, column]) if degrees_of_freedom(column[:, None], fixed) else fixed
+    columns = np.hstack([member, member * time[:, None], indicators(table, zip(blocks))])
+    kept, compact = list(range(2 * member.shape[1])), np.linalg.qr(columns, "r")  # the same angles, in few rows
+    for column in range(len(kept), columns.shape[1]):
+        kept += [column] * degrees_of_freedom(compact[:, [column]], compact[:, kept])
+    fixed = columns[:, kept]
     df, unit = count_units(table) - (fixed.shape[1] - member.shape[1]), table["value"].std()
     if df < 1:
         return None
-    fit = _fit(table["value"].to_numpy() / unit, fixed, time / time.std(), table[UNIT].to_numpy())
-    return fit and _Effects(fit.fe_params * unit, _covariance(fit) * unit**2, df)
+    fit = fit_lines(table["value"].to_numpy() / unit, fixed, time / time.std(), groups_of(table, [UNIT]))
+    return fit and _Effects(fit[0] * unit, fit[1] * unit**2, df)
 
 
 def _mixed(

@@ -41,17 +41,26 @@ def _centred(columns: Values, groups: np.ndarray) -> Values:
     return columns - pd.DataFrame(columns).groupby(groups).transform("mean").to_numpy().reshape(columns.shape)
 
 
+def _varies(column: pd.Series, groups: np.ndarray) -> bool:
+    """Say whether any group has several values in a column, leaving aside the missing ones."""
+    codes, last = column.array.factorize()[0], np.zeros(len(column), np.intp)
+    groups, codes = groups[codes >= 0], codes[codes >= 0]
+    last[groups] = codes
+    return bool((last[groups] != codes).any())
+
+
 def averaged(table: Observations, keys: Sequence[str], factors: Sequence[str] = (), *, latency: bool) -> Observations:
     """Return one row for each combination of the `keys`, without the columns that vary within one.
 
     Its value is the mean or, for a latency, that of the median row, which can be censored. The effects of any `factors`
     that are averaged over are taken out first, so that a missing trial does not move the mean.
     """
-    if not set(keys) <= set(table) or not table.duplicated(keys).any():
+    if not set(keys) <= set(table):
         return table
     groups = groups_of(table, keys)
-    labels = table.drop(columns=["value", "censored"], errors="ignore")
-    varying = [name for name, most in labels.groupby(groups).nunique().max().items() if most > 1]
+    if len(firsts := np.unique(groups, return_index=True)[1]) == len(table):
+        return table
+    varying = [name for name in table if name not in ("value", "censored", *keys) and _varies(table[name], groups)]
     values = table["value"].to_numpy(float)
     if latency:
         ordered = table.assign(key=groups).sort_values(["censored", "value"]).groupby("key")["value"]
@@ -61,7 +70,7 @@ def averaged(table: Observations, keys: Sequence[str], factors: Sequence[str] = 
         cells = indicators(table, [over])
         values = values - cells @ np.linalg.lstsq(_centred(cells, groups), _centred(values, groups), rcond=1e-9)[0]
     means = np.bincount(groups, values) / np.bincount(groups)
-    return table.assign(value=means[groups].round(12)).drop_duplicates(keys).drop(columns=varying)
+    return table.assign(value=means[groups].round(12)).drop(columns=varying).take(np.sort(firsts))
 
 
 def along(table: Observations, scores: Values, columns: Values) -> Values:

@@ -289,16 +289,17 @@ def _parquet_grid(path: Path) -> Grid:
 
     def batches(size: int) -> Iterator[Any]:
         with reading(path), pq.ParquetFile(path) as file:
-            yield from file.iter_batches(size)
+            yield from file.iter_batches(size, use_threads=False)
 
     def rows() -> Iterator[list[str]]:
         yield pq.read_schema(path).names
-        yield from (list(map(as_text, row.values())) for batch in batches(HEAD) for row in batch.to_pylist())
+        for batch in batches(HEAD):
+            yield from map(list, zip(*(map(as_text, column.to_pylist()) for column in batch.columns), strict=True))
 
     def chunks(grid: Grid, after: int, texts: Collection[int]) -> Iterator[pd.DataFrame]:
         line = 2
         for batch in batches(1 + CHUNK // metadata.num_columns):
-            chunk = batch.to_pandas(ignore_metadata=True).set_axis(range(batch.num_columns), axis=1)
+            chunk = batch.to_pandas(ignore_metadata=True, use_threads=False).set_axis(range(batch.num_columns), axis=1)
             yield chunk.set_axis(range(line, line := line + len(chunk))).loc[after + 1 :]
 
     return Grid(path, rows, chunks)

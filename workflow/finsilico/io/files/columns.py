@@ -112,7 +112,9 @@ def _data_rows(grid: Grid, chunk: pd.DataFrame, width: int | None, keep_empty: b
         kept[line - lines[0]] = len(given) > 1 or (bool(given) and grid.is_number(given[0]))
     if keep_empty and kept.any():
         first, last = lines[kept][[0, -1]]
-        for line, cells in _cells_at(grid, lines[count == 0]).items():
+        empty = lines[count == 0]  # only in a text file can such a row hold more than its typed columns show
+        spelled = _cells_at(grid, empty) if grid.separator else dict.fromkeys(empty, [""] * chunk.shape[1])
+        for line, cells in spelled.items():
             kept[line - lines[0]] = bool("".join(cells).strip()) or (len(cells) > 1 and first < line < last)
     if width is not None:
         for line, cells in _cells_at(grid, lines[kept & filled[:, width:].any(axis=1)][:1]).items():

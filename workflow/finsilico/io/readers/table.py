@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from finsilico.core.arenas import finite
 from finsilico.errors import UnusableRecording
 from finsilico.io.files.cells import Grid, read_grids
 from finsilico.io.files.columns import ColumnData, read_columns
@@ -85,7 +86,7 @@ def _export(grid: Grid, layout: ColumnRoles, options: ReadOptions) -> TrackExpor
         positions = columns.stacked(points[point][: 2 if flat else None])  # a 2D tracker may write a z of zero
         if (score := scores[point]) is not None:
             positions[doubtful(columns.numbers[score], options.min_confidence, MIN_CONFIDENCE)] = np.nan
-        seen = np.asarray(np.isfinite(positions).all(axis=1))
+        seen = finite(positions)
         for name, rows in _rows_by_fish(grid, layout, columns, seen, clock):
             own = np.arange(len(rows), dtype=float) if clock is None else None if frames is None else frames[rows]
             seconds = None if times is None else times[rows] * layout.seconds

@@ -8,10 +8,11 @@ from finsilico.core.findings import Severity
 from finsilico.core.tracks import AXES
 from finsilico.io.readers.exports import OfReading
 from finsilico.quality.findings import OfFish, OfRecording, OfStudy, OfWell
-from finsilico.quality.study import Quality, set_aside, stopping
+from finsilico.quality.study import Quality, set_aside, stopping, worst_first
 from finsilico.report.text.findings import Wording, sentence, sentences, worded
 
 MOST_NAMED = 5
+MOST_CHECKED = 12  # recordings that `finsilico check` describes
 SCALE_KEYS = "`px_per_cm`, `fps` and `body_length`"
 SPAN = "{file} runs from {start:.1f} to {last:.1f} s"
 
@@ -33,11 +34,6 @@ def _outside(fish: str, figure: float, ranges: tuple[float, ...], **_: object) -
         f"Fish {fish} is more than a body length outside the arena in {100 * figure:.3g}% of its frames ({extents}); "
         "check `arena` and `px_per_cm`."
     )
-
-
-def _still(fish: str, figure: float, cameras: int, **_: object) -> str:
-    cause = "it is frozen, or the tracker is stuck; check the video" if cameras == 1 else "it is frozen"
-    return f"Fish {fish} stays on one spot for {figure:.0f} s: {cause}."
 
 
 def _mixed_units(names: tuple[str, ...], units: tuple[str, ...], **_: object) -> str:
@@ -92,7 +88,10 @@ WORDING: Wording = {
         "Fish {fish} stays still in one view while it moves in the other for {figure:.0%} of the time, "
         "first at {first:.0f} s: one camera's tracker is stuck."
     ),
-    OfFish.STILL: _still,
+    OfFish.STILL: (
+        "Fish {fish} stays on one point for {figure:.0f} s from {first:.0f} s, without the drift of a resting fish: "
+        "the tracker may be stuck; check the video."
+    ),
     OfFish.VIEWS_DIFFER: (
         "Fish {fish} does not move alike in {files[0]} and {files[1]} (correlation {figure:.2f}): "
         "the files are of different trials, or their clocks differ."
@@ -137,17 +136,32 @@ def why_stopped(study: str, quality: Quality) -> str | None:
     return " ".join([f"{study}: {sentence(finding, WORDING)}", *named, *rest])
 
 
+def _extent(rows: pd.DataFrame) -> str:
+    """Say how many animals these recordings hold and, for fish, for how long and at what rate they were filmed."""
+
+    def span(values: pd.Series, spec: str) -> str:
+        return " to ".join(dict.fromkeys(format(value, spec) for value in (values.min(), values.max())))
+
+    if (animals := rows[rows["fish"].notna()]).empty:
+        return ""
+    if "well" in rows:
+        return f" (wells {', '.join(f'{one} {n}' for one, n in animals['status'].value_counts().items())})"
+    return f" ({len(animals)} fish, {span(animals['duration'], '.0f')} s at {span(animals['fps'], '.4g')} fps)"
+
+
 def check_lines(quality: Quality) -> Iterator[str]:
-    """Give a line for each recording, and one for each finding but those of single wells."""
-    aside = set_aside(quality)
-    for name, rows in quality.groupby("recording", sort=False):
-        animals, first = rows["status"][rows["fish"].notna()], rows.iloc[0]
-        status = "set aside" if name in aside else "ok" if (rows["status"] == "ok").all() else "kept, flagged"
-        if animals.empty:
-            yield f"{name}: {status}"
-        elif "well" in rows:
-            yield f"{name}: {status} (wells {', '.join(f'{one} {n}' for one, n in animals.value_counts().items())})"
-        else:
-            yield f"{name}: {status} ({len(animals)} fish, {first.duration:.0f} s at {first.fps:.4g} fps)"
+    """Sum up the checks, and describe the worst recordings or all of a small study's. Single wells are only counted."""
+    aside, worst, names = set_aside(quality), worst_first(quality), list(quality["recording"].unique())
+    statuses = dict.fromkeys(names, "ok") | dict.fromkeys(worst, "kept, flagged") | dict.fromkeys(aside, "set aside")
+    if len(names) > 1:
+        counts = {"ok": len(names) - len(worst), "flagged": len(worst) - len(aside), "set aside": len(aside)}
+        tally = ", ".join(f"{count} {status}" for status, count in counts.items() if count)
+        yield f"{len(names)} recordings{_extent(quality)}: {tally}."
+    shown = list(dict.fromkeys(worst + names)) if len(names) <= MOST_CHECKED else worst[:MOST_CHECKED]
+    for name in shown:
+        rows = quality[quality["recording"] == name]
+        yield f"{name}: {statuses[name]}{_extent(rows)}"
         found = (f for own in rows["findings"] for f in own if not isinstance(f.kind, OfWell | OfReading))
         yield from dict.fromkeys(f"    {sentence(finding, WORDING)}" for finding in found)
+    if len(worst) > len(shown):
+        yield f"And {len(worst) - len(shown)} more, none graver. A run lists them all in quality.parquet."

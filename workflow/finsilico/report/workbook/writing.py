@@ -1,9 +1,12 @@
 """Writes one xlsx workbook of a study's measures and statistics, with a sheet that explains the others."""
 
+import math
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
 
 from finsilico import __version__
@@ -12,6 +15,7 @@ from finsilico.report.workbook.sheets import heading, reached_heading
 from finsilico.tables import writing
 
 MOST_ROWS = 1_048_575  # of an Excel sheet, below its header
+FITTED_ROWS = 1000  # decide the columns' widths
 SHEETS = {
     "Fish": "A row for each fish, over the whole trial. Fish that share a tank are not independent: test the tanks.",
     "Tanks": "A row for each tank: the mean of its fish (the median, for a latency) and the measures of the group.",
@@ -58,14 +62,25 @@ def write_workbook(
     if simulated:
         sheets |= {name: table.assign(data="simulated") for name, table in sheets.items() if name != "Primary"}
     sheets["About"] = _about(sheets, measures, simulated)
-    with writing(path) as partial, partial.open("wb") as file, pd.ExcelWriter(file, engine="xlsxwriter") as writer:
-        writer.book.set_properties({"created": pd.Timestamp("2000-01-01")})  # the same results give the same file
+    with writing(path) as partial, partial.open("wb") as file, Workbook(file) as book:
+        book.set_properties({"created": pd.Timestamp("2000-01-01")})  # the same results give the same file
         for name, table in sheets.items():
-            sheet = writer.book.add_worksheet(name)
-            sheet.add_write_handler(str, _write_text)
-            table.head(MOST_ROWS).to_excel(writer, sheet_name=name, index=False, freeze_panes=(1, 0))
+            sheet = book.add_worksheet(name)
+            sheet.freeze_panes(1, 0)
+            _write_cells(sheet, 0, pd.DataFrame([table.columns]))
+            _write_cells(sheet, 1, table.iloc[:FITTED_ROWS])
             sheet.autofit(max_width=700)
+            _write_cells(sheet, 1 + FITTED_ROWS, table.iloc[FITTED_ROWS:MOST_ROWS])
 
 
-def _write_text(sheet: Worksheet, row: int, column: int, text: str, *style: object) -> int:
-    return sheet.write_string(row, column, text, *style) if text else 0
+def _write_cells(sheet: Worksheet, first_row: int, table: pd.DataFrame) -> None:
+    """Write every cell that has a value. pandas' `to_excel` takes several times as long."""
+    for place, (_, column) in enumerate(table.items()):
+        known = column.notna().to_numpy()
+        for row, cell in zip((first_row + known.nonzero()[0]).tolist(), column[known].tolist(), strict=True):
+            if isinstance(cell, bool):
+                sheet.write_boolean(row, place, cell)
+            elif isinstance(cell, float | int | np.number) and math.isfinite(cell):
+                sheet.write_number(row, place, cell)
+            elif text := str(cell):
+                sheet.write_string(row, place, text)
