@@ -22,6 +22,8 @@ SWIMMING = (
 )
 SWIMMING += " likeness/twins-* virtual-measures/agreement"
 FIGURES = {  # besides the counterparts of the papers' figures
+    "example-novel-tank": f"{SWIMMING} assay/measures* assay/time-courses",
+    "next-experiment": "power/*",
     "example-groups": f"{SWIMMING} assay/measures* assay/time-courses",
     "example-3d": f"{SWIMMING} assay/measures assay/latencies validation/speed validation/occupancy",
     "example-larvae": "quality/* activity/time-course* assay/primary* classification/confusion* "
@@ -73,6 +75,30 @@ def test_the_reports_open_in_a_browser_and_say_that_they_are_simulated(tmp_path)
             assert re.search("[Ss]imulated", view["text"][:500])
 
 
+def test_the_study_finds_the_planted_effect_and_the_plan_gives_a_size():
+    pairs = table("example-novel-tank/statistics/comparisons").query("role == 'primary'").set_index("level")
+    assert pairs.loc["100", "difference"] > 0 and pairs.loc["100", "p"] < 0.05
+    (size,) = table("next-experiment/sample-size").itertuples()
+    assert size.plug_in < size.tanks_per_arm <= size.largest
+
+
+def test_the_front_page_leads_with_the_answer_the_twins_and_the_sample_size():
+    page = (RESULTS / "report.html").read_text(encoding="utf-8")
+    (animals,) = table("next-experiment/sample-size")["animals_with_exclusions"]
+    parts = ["Top time was higher for dose", "refined virtual fish was good", f"needs {animals:.0f} animals", "<img"]
+    places = [page.index(part) for part in [*parts, "claims of the three papers"]]
+    assert places == sorted(places)
+
+
+def test_the_first_report_is_that_of_the_lead_study():
+    first = min(RESULTS.glob("*/stages/assay-report.txt"), key=lambda path: path.stat().st_mtime)
+    assert first.parents[1].name == "example-novel-tank"
+
+
+def test_the_papers_figures_have_their_counterparts_in_examples_like_the_papers():
+    assert not table("counterparts")["file"].str.startswith("example-novel-tank").any()
+
+
 def test_all_claims_that_need_no_recording_are_tested_and_no_other():
     claims = table("claims")
     assert list(claims["verdict"] == "not testable") == list(claims["about"] == "fish")
@@ -98,7 +124,7 @@ def test_the_papers_fish_use_the_whole_water_column():
     assert means["speed"].to_dict() == pytest.approx({"normalised": 4.0, "as-printed": 7.5}, rel=0.2)
 
 
-@pytest.mark.parametrize("name", ["example-groups", "example-3d"])
+@pytest.mark.parametrize("name", ["example-novel-tank", "example-groups", "example-3d"])
 def test_the_examples_are_usable_and_their_refined_twins_beat_the_published_ones(name):
     assert "excluded" not in set(table(f"{name}/quality")["status"])
     assert "failed" not in set(table(f"{name}/parameters")["status"])

@@ -14,6 +14,7 @@ except InputError as error:
     sys.exit(f"\n{STOPPED}{error}")
 
 IN_WELLS = [name for name, scheduled in SCHEDULED.items() if scheduled.pilot.in_wells]
+LEAD = next(iter(SWIMMING), None)  # the study that the default job reports first
 
 
 for example, generator in GENERATORS.items():
@@ -28,6 +29,7 @@ for example, generator in GENERATORS.items():
             recordings=[str(row.file) for row in SWIMMING[example].recordings.values()],
         log:
             f"results/{example}/logs/simulate.log",
+        priority: 200 if example == LEAD else 5
         conda:
             ENVIRONMENT
         params:
@@ -53,6 +55,7 @@ for example in (study for study in LARVAL.values() if study.generator):
             plate_maps=[str(row.plate_map) for row in example.recordings.values()],
         log:
             f"results/{example.name}/logs/simulate.log",
+        priority: 6  # needs no simulator, so it can run while that is compiled
         conda:
             ENVIRONMENT
         params:

@@ -150,6 +150,11 @@ rule word_claims:
 
 
 if CONFIG.is_default_job:
+    PLAN = next((name for name in KINDS["sample-size"] if SCOPE.pilots.get(name) == LEAD), None)
+
+    # Each step to the lead study's first report goes ahead of all the other examples' work.
+    for step in [one for one in workflow.rules if one.priority >= rules.report_assay.rule.priority]:
+        step.priority = (lambda usual: lambda wildcards: usual + 100 * (wildcards.get("study") == LEAD))(step.priority)
 
     rule check_claims:
         """Give each claim of the three papers its verdict, find each figure's counterpart, and write the front page."""
@@ -168,14 +173,20 @@ if CONFIG.is_default_job:
                 "results/report.html",
                 caption="../report/claims.rst",
                 category="Reports",
-                labels={"name": "the papers' claims"},
+                labels={"name": "start here"},
             ),
         log:
             "results/logs/claims.log",
         conda:
             ENVIRONMENT
         params:
-            **job("report/check_claims", overridden=list(CONFIG.overrides), seed=SEED),
+            **job(
+                "report/check_claims",
+                study=SWIMMING.get(LEAD),
+                plan=PLAN,
+                overridden=list(CONFIG.overrides),
+                seed=SEED,
+            ),
         shell:
             RUN
 
