@@ -90,11 +90,6 @@ def test_the_front_page_leads_with_the_answer_the_twins_and_the_sample_size():
     assert places == sorted(places)
 
 
-def test_the_first_report_is_that_of_the_lead_study():
-    first = min(RESULTS.glob("*/stages/assay-report.txt"), key=lambda path: path.stat().st_mtime)
-    assert first.parents[1].name == "example-novel-tank"
-
-
 def test_the_papers_figures_have_their_counterparts_in_examples_like_the_papers():
     assert not table("counterparts")["file"].str.startswith("example-novel-tank").any()
 

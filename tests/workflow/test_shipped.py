@@ -39,6 +39,17 @@ def test_every_output_that_users_see_is_a_target_since_others_count_as_stale(che
     assert shown and shown <= set(re.search("rule all:\n +input: (.*)", plan)[1].split(", "))
 
 
+def test_every_step_to_the_default_jobs_first_report_goes_ahead_of_all_others(checkout, tmp_path):
+    def priorities(*targets):
+        command = [sys.executable, "-m", "snakemake", *targets, "--workflow-profile=none", "-n", "-d", tmp_path]
+        plan = subprocess.run(command, cwd=checkout, capture_output=True, text=True, check=True).stdout
+        jobs = (dict(re.findall(r"(?m)^ +(log|priority): (.*)", job)) for job in plan.split("\n\n"))
+        return {job["log"]: int(job.get("priority", 0)) for job in jobs if "log" in job}
+
+    first, every = priorities("results/example-novel-tank/stages/assay-report.txt"), priorities()
+    assert min(first.values()) > max(every[log] for log in every.keys() - first.keys())
+
+
 def test_the_recorded_distances_of_the_real_trials_are_right(checkout, real_data, tmp_path):
     project = Project(checkout, real_data / "caffeine" / "study.yaml", tmp_path)
     recorded = "results/caffeine-six/stages/measures/recorded-fish.parquet"
