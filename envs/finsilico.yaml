@@ -10,8 +10,10 @@ dependencies:
       - h5py==3.16.0
       - jinja2==3.1.6
       - matplotlib==3.11.2
-      - numba==0.68.1
-      - numpy==2.4.6
+      - numba==0.68.1; sys_platform != 'darwin' or platform_machine != 'x86_64'
+      - numba==0.62.1; sys_platform == 'darwin' and platform_machine == 'x86_64'
+      - numpy==2.4.6; sys_platform != 'darwin' or platform_machine != 'x86_64'
+      - numpy==2.3.5; sys_platform == 'darwin' and platform_machine == 'x86_64'
       - pandas==3.1.2
       - pillow==13.0.0
       - platformdirs==4.16.0
