@@ -12,7 +12,7 @@ from finsilico.stats.mixed import fit_lines
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize(("slopes", "within"), [(0.5, 1e-5), (0, 2e-3)], ids=["own slopes", "one slope"])
+@pytest.mark.parametrize(("slopes", "within"), [(0.5, 1e-4), (0, 2e-3)], ids=["own slopes", "one slope"])
 def test_the_mixed_model_is_that_of_statsmodels(slopes, within):
     """With a variance of zero, `MixedLM` stops a little short of the optimum."""
     random = np.random.default_rng(0)

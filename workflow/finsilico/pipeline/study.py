@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
@@ -38,12 +38,12 @@ class ReadStudy:
     """`problems` would stop a run. `pending` names the recordings that are yet to be downloaded or simulated."""
 
     study: Study
-    recordings: dict[str, Tracks | Activity]
-    scenes: set[Scene]
-    quality: Quality
-    levels: WellLevels
-    problems: list[str]
-    pending: list[str]
+    recordings: dict[str, Tracks | Activity] = field(default_factory=dict)
+    scenes: set[Scene] = field(default_factory=set)
+    quality: Quality = field(default_factory=Quality.of)
+    levels: WellLevels = field(default_factory=WellLevels.of)
+    problems: list[str] = field(default_factory=list)
+    pending: list[str] = field(default_factory=list)
 
     def design(self) -> Design:
         """Work out the design, which for larvae takes their plate maps."""

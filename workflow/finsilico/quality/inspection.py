@@ -107,9 +107,10 @@ def _swaps(tracks: Tracks) -> Mask:
     leaps = [np.flatnonzero(distance > leap) for distance in off_course]
     for a, b in combinations(range(len(paths)), 2):
         at = leaps[a][off_course[b][leaps[a]] > leap]
-        first, second, found = (paths[np.ix_([a, b], at + later)] for later in range(3))
+        pair = np.array([a, b])
+        first, second, found = (paths[np.ix_(pair, at + later)] for later in range(3))
         exchanged = np.linalg.norm(found - (2 * second - first)[::-1], axis=-1).max(axis=0)
-        swapped[np.ix_([a, b], at[exchanged < np.minimum(off_course[a][at], off_course[b][at]) / 2] + 2)] = True
+        swapped[np.ix_(pair, at[exchanged < np.minimum(off_course[a][at], off_course[b][at]) / 2] + 2)] = True
     swapped[:, 1:] &= ~swapped[:, :-1]  # a leap spoils the next frame's course too
     return swapped
 

@@ -113,7 +113,7 @@ class _Effects:
 
 def _effects(table: Observations, time: Values, member: Values, blocks: Sequence[str]) -> _Effects | None:
     columns = np.hstack([member, member * time[:, None], indicators(table, zip(blocks))])
-    kept, compact = list(range(2 * member.shape[1])), np.linalg.qr(columns, "r")  # the same angles, in few rows
+    kept, compact = list(range(2 * member.shape[1])), np.linalg.qr(columns).R  # the same angles, in few rows
     for column in range(len(kept), columns.shape[1]):
         kept += [column] * degrees_of_freedom(compact[:, [column]], compact[:, kept])
     fixed = columns[:, kept]
