@@ -7,6 +7,8 @@ import pytest
 
 from finsilico.config.analysis import AnalysisSettings
 from finsilico.core.design import Design
+from finsilico.core.findings import Severity
+from finsilico.quality.findings import OfFish
 from finsilico.quality.study import Quality
 from finsilico.report.pages.answer import assay_headline, classification_headline
 from finsilico.report.pages.methods import units_in_words
@@ -57,6 +59,7 @@ def test_the_headline_of_a_classification_is_the_sternest_test_and_not_the_best_
 def test_recordings_that_were_set_aside_or_flagged_are_counted():
     statuses = ["flagged", "flagged", "ok", "excluded"]
     quality = Quality.of({"recording": list("aabc"), "fish": list("1211"), "status": statuses, "digest": list("1123")})
+    quality["findings"] = [(OfFish.LOST.finding(Severity.CAUTION, figure=0.2),)] * 2 + [(), ()]
     assert of_recordings(quality).startswith("2 of 3 recordings could be used; c is set aside. 1 is flagged")
 
 

@@ -30,7 +30,7 @@ KINDS: dict[Kind, str] = {  # those whose own name does not say enough
     OfFish.SWAPS: "likely identity swaps",
     OfFish.OUTSIDE: "outside the arena",
     OfFish.STUCK_VIEW: "one camera's tracker stuck",
-    OfFish.STILL: "long on one spot",
+    OfFish.STILL: "tracker perhaps stuck",
     OfWell.MARKED: "marked in the plate map",
     OfWell.UNSEEN: "no animal found",
     OfWell.UNLABELLED: "unlabelled and still",
