@@ -109,7 +109,7 @@ def measure(script, sheet, tenfold, scratch):
     show("the plain script", Cost(plain, 0))
     show(f"assay of {len(rows)} recordings", run(write_study(original, rows, lab), lab))
     show("one recording added", run(write_study(original, rows + copies_of(rows[-1:], [1], lab), lab), lab))
-    show(f"check of {len(rows)} recordings", cost([*FINSILICO, "check", original], lab))
+    show(f"check of {len(rows)} recordings", cost([*FINSILICO, "check", write_study(original, rows, lab)], lab))
     run(EXAMPLE, example, "assay", "--omit-from", "read_recording")
     assert list(example.glob("results/*/simulated/*")) and not list(example.glob("results/*/tracks/*"))
     show("assay of 48 simulated fish", run(EXAMPLE, example))
