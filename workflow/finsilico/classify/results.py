@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import auto
 
 from finsilico.core.findings import Findings, Kind
+from finsilico.stats.findings import OfDesign as OfDesign  # these tables hold its cautions too
 from finsilico.tables import Table, Tables
 
 
