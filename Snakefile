@@ -1,5 +1,6 @@
 # finsilico: from a tracker's files to virtual fish, statistics and a report.
 
+import os
 import sys
 from pathlib import Path
 
@@ -9,6 +10,12 @@ min_version("9.27")
 
 ROOT = Path(workflow.snakefile).parent  # not its basedir, which is elsewhere when workflow/Snakefile includes this
 sys.path.insert(0, str(ROOT / "workflow"))  # a checkout runs its own library, whatever is installed
+
+from finsilico.pipeline.server import start_server
+
+DEPLOYED = "conda" in map(str, workflow.deployment_settings.deployment_method)
+RUNS_JOBS = workflow.is_main_process and not workflow.output_settings.dryrun
+SERVED = start_server(ROOT / "workflow") if RUNS_JOBS and not DEPLOYED else {}
 
 from finsilico.errors import STOPPED, InputError
 from finsilico.pipeline import stale
@@ -33,7 +40,6 @@ STUDIES, SWIMMING, LARVAL, EXPERIMENTS = SCOPE.studies, SCOPE.swimming, SCOPE.la
 CLASSIFIED = [name for name, study in LARVAL.items() if study.classify]
 ENVIRONMENT = str(ROOT / "envs" / "finsilico.yaml")
 TARGETS = []
-DEPLOYED = "conda" in map(str, workflow.deployment_settings.deployment_method)
 job = Launcher("python" if DEPLOYED else sys.executable, ROOT / "workflow", SEED)
 ALL_RECORDINGS = {name: list(study.recordings) for name, study in STUDIES.items()}
 SWIMMERS = {name: ALL_RECORDINGS[name] for name in SWIMMING}
@@ -53,8 +59,7 @@ onstart:
         SESSION.start()
     except InputError as error:
         sys.exit(f"\n{STOPPED}{error}")
-    if workflow.local_exec and not DEPLOYED:
-        SESSION.held.enter_context(job.serving())
+    os.environ.update(SERVED if workflow.local_exec else {})
     prepare(workflow.dag)
 
 

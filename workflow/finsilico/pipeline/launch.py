@@ -1,16 +1,10 @@
 """How a rule starts its script. `finsilico.pipeline.jobs` is the other end."""
 
 import json
-import os
-import shlex
-import socket
-import subprocess
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from typing import Any
 
@@ -18,11 +12,10 @@ from pydantic_core import to_json
 
 from finsilico.core.fingerprint import fingerprint
 from finsilico.pipeline.batches import Stage
-from finsilico.pipeline.worker import SERVER
+from finsilico.pipeline.worker import command
 
 # Snakemake's `script:` cannot start an interpreter whose path has a space, so every rule uses this shell command.
 RUN = "printf '%s\\n' {params.job:q} {params.settings:q} {log:q} | {params.command} 2> {log:q}"
-LONGEST_SOCKET = 100  # bytes in the path of one
 
 
 def failure_file(log: Path) -> Path:
@@ -52,16 +45,10 @@ class Launcher:
     workflow: Path
     seed: int
 
-    def _command(self, *arguments: str) -> str:
-        """Give linear algebra one thread, because its rounding depends on the number of threads."""
-        variables = "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1"
-        library = f"PYTHONPATH={shlex.quote(str(self.workflow))}${{PYTHONPATH:+:$PYTHONPATH}}"
-        return f"{variables} {library} {shlex.join([self.python, '-P', '-m', 'finsilico.pipeline.worker', *arguments])}"
-
     def _params(self, script: Path) -> dict[str, Any]:
         return {
             "code": lambda wildcards: _code(script),
-            "command": lambda wildcards, output: self._command(str(script)),
+            "command": lambda wildcards, output: command(self.python, self.workflow, script),
         }
 
     def __call__(self, name: str, /, *, threaded: bool = False, **settings: Any) -> dict[str, Any]:
@@ -105,18 +92,3 @@ class Launcher:
             return json.dumps([(one, *stage.read(wildcards.study, one)) for one in stage.members(wildcards)])
 
         return self._params(script) | {"job": job, "settings": chosen, "recordings": contents}
-
-    @contextmanager
-    def serving(self) -> Iterator[None]:
-        """Keep a server for the jobs that start on this computer within the block."""
-        with TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
-            if len(os.fsencode(address := f"{folder}/jobs")) > LONGEST_SOCKET:
-                yield
-                return
-            listener.bind(address)
-            listener.listen(1024)
-            command = self._command("--serve", str(listener.fileno()))
-            with subprocess.Popen(command, shell=True, stdin=subprocess.PIPE, pass_fds=[listener.fileno()]):
-                listener.close()
-                os.environ[SERVER] = address
-                yield

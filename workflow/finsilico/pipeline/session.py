@@ -71,7 +71,7 @@ class Session(logging.Filter):
         self.folder = Path.cwd()  # Snakemake leaves its --directory before the end
         self.causes: dict[str, str] = {}  # the first of each rule, as its other jobs mostly fail alike
         self.succeeded = False
-        self.held = ExitStack()  # the locks, and any server
+        self.locks = ExitStack()
         self.progress: Progress | None = None
 
     def watch(self, logger: logging.Logger) -> None:
@@ -123,7 +123,7 @@ class Session(logging.Filter):
             (RESULTS / name).mkdir(parents=True, exist_ok=True)
             lock = (RESULTS / name / LOCK).resolve()
             try:
-                self.held.enter_context(SoftFileLock(lock, timeout=1))
+                self.locks.enter_context(SoftFileLock(lock, timeout=1))
             except Timeout:
                 raise InputError(
                     f"Another run is writing {lock.parent}. Wait for it or, if it was on another computer and has "
@@ -132,8 +132,8 @@ class Session(logging.Filter):
             claim(name, path)
 
     def close(self) -> None:
-        """Give up the locks and the server, and print why the run stopped or where its results are."""
-        self.held.close()
+        """Give up the locks, and print why the run stopped or where its results are."""
+        self.locks.close()
         if self.causes and not self.succeeded:  # a job may succeed when it is tried again
             print(f"\n{STOPPED}{paragraph(self.causes.values())}", file=sys.stderr)
         elif self.succeeded or self.idle():

@@ -9,6 +9,7 @@ hands that server its standard streams and waits. Without a server, as on a clus
 import gc
 import os
 import select
+import shlex
 import signal
 import socket
 import sys
@@ -19,6 +20,18 @@ from pathlib import Path
 
 SERVER = "FINSILICO_SERVER"  # the variable that holds the path of the server's socket
 STREAMS = [0, 1, 2]
+
+
+def command(python: str, library: Path, *arguments: object) -> str:
+    """Return the shell command that starts this module, from the `library` folder rather than any installed one.
+
+    Linear algebra gets one thread, because its rounding depends on the number of threads.
+    """
+    variables = "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1"
+    path = f"PYTHONPATH={shlex.quote(str(library))}${{PYTHONPATH:+:$PYTHONPATH}}"
+    return (
+        f"{variables} {path} exec {shlex.join([python, '-P', '-m', 'finsilico.pipeline.worker', *map(str, arguments)])}"
+    )
 
 
 def _run(script: Path) -> int:
@@ -49,12 +62,16 @@ def _work_for(client: socket.socket, script: Path, streams: list[int]) -> None:
     client.sendall(bytes([status]))
 
 
-def serve(listener: socket.socket) -> None:
-    """Fork for each job that is asked for, until the run closes this process's standard input."""
+def serve(listener: socket.socket, expected: list[Path]) -> None:
+    """Fork for each job that is asked for, until standard input closes. While idle, import the `expected` scripts."""
     from finsilico.pipeline.jobs import main_of
 
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # a job reports to its client, so none is waited for
-    while select.select([0, listener.fileno()], [], [])[0] == [listener.fileno()]:
+    while 0 not in (ready := select.select([0, listener.fileno()], [], [], 0 if expected else None)[0]):
+        if not ready:
+            with suppress(Exception):
+                main_of(expected.pop(0))
+            continue
         client, _ = listener.accept()
         name, streams, *_ = socket.recv_fds(client, 4096, len(STREAMS))
         script = Path(os.fsdecode(name))
@@ -81,7 +98,7 @@ def ask(server: str, script: Path) -> int:
 if __name__ == "__main__":
     with suppress(KeyboardInterrupt):
         if sys.argv[1] == "--serve":
-            serve(socket.socket(fileno=int(sys.argv[2])))
+            serve(socket.socket(fileno=int(sys.argv[2])), list(map(Path, sys.argv[3:])))
             sys.exit()
         sys.exit(ask(os.environ[SERVER], Path(sys.argv[1])) if SERVER in os.environ else _run(Path(sys.argv[1])))
     sys.exit(130)

@@ -1,6 +1,6 @@
 """The refined fit of one recording: estimates, intervals and what each is worth."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 

@@ -5,7 +5,6 @@ numbers, and their slopes come from a regression over trials scattered about the
 single trials defeats finite differences.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np

@@ -32,7 +32,7 @@ CHECKS = {  # column: (label, factor)
     "one_view_still_share": ("one view\nstill (%)", 100),
     "camera_agreement": ("cameras'\ncorrelation", 1),
 }
-FAULTS = ("lost", "jump", "swap", "still", "outside", "one view still")
+FAULTS = ("lost", "jump", "swap", "fixed", "outside", "one view still")
 
 
 @dataclass(frozen=True)

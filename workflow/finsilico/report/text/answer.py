@@ -29,7 +29,8 @@ def _within_reach(detectable: DetectableEffects, units: str) -> Iterator[str]:
 
 def _cheaper_measure(measures: MeasureSizes) -> Iterator[str]:
     """Name any measure that needs fewer tanks than the primary one. `measures` are one contrast's, fewest first."""
-    for row in measures.dropna(subset="tanks_per_arm").head(1).query("not primary").itertuples():
+    fewest = measures[(measures["tanks_per_arm"] == measures["tanks_per_arm"].min()).fillna(False)]
+    for row in () if fewest["primary"].any() else fewest.head(1).itertuples():
         yield (
             f"Exploratory: {in_words(row.measure)} would take the fewest tanks, {row.tanks_per_arm} per arm, "
             "if the model is right about how it changes."
