@@ -64,7 +64,7 @@ onstart:
 
 
 onsuccess:
-    SESSION.succeeded = True
+    SESSION.succeed()
 
 
 wildcard_constraints:

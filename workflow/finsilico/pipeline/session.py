@@ -4,6 +4,7 @@ import atexit
 import logging
 import os
 import sys
+import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
@@ -130,6 +131,12 @@ class Session(logging.Filter):
                     f"ended, delete {lock}."
                 ) from None
             claim(name, path)
+
+    def succeed(self) -> None:
+        """Note that every job is done, and stop Snakemake's timer for starting more, which delays the exit by 1 s."""
+        self.succeeded = True
+        for timer in (thread for thread in threading.enumerate() if isinstance(thread, threading.Timer)):
+            timer.cancel()
 
     def close(self) -> None:
         """Give up the locks, and print why the run stopped or where its results are."""
