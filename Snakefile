@@ -54,19 +54,6 @@ if workflow.is_main_process:
     stale.forget_undone(STUDIES)
 
 
-onstart:
-    try:
-        SESSION.start()
-    except InputError as error:
-        sys.exit(f"\n{STOPPED}{error}")
-    os.environ.update(SERVED if workflow.local_exec else {})
-    prepare(workflow.dag)
-
-
-onsuccess:
-    SESSION.succeed()
-
-
 wildcard_constraints:
     study=one_of(STUDIES),
     experiment=one_of(EXPERIMENTS),

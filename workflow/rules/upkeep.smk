@@ -14,15 +14,22 @@ STAGES = {
 }
 
 
-def prepare(dag):
-    """Remove stale files and the keys of forced jobs, and tell the progress bar what there is to do."""
+# Lock the results, remove stale files and the keys of forced jobs, and tell the progress bar what there is to do.
+onstart:
+    try:
+        SESSION.start()
+    except InputError as error:
+        sys.exit(f"\n{STOPPED}{error}")
+    os.environ.update(SERVED if workflow.local_exec else {})
     of_one = [rule for rule in workflow.rules if rule.wildcard_names in ({"study"}, {"experiment"})]
-    patterns = [(rule.log[0], rule.output) for rule in of_one if rule.name != "export_population"]  # made on request
+    patterns = [
+        (rule.log[0], rule.output) for rule in of_one if rule.name != "export_population"
+    ]  # made on request
     for name in SCOPE.files:
         stale.remove_outputs(name, patterns, set(map(str, TARGETS)))
     for name, recordings in ALL_RECORDINGS.items():
         stale.remove_recordings(name, set(recordings), list(STAGES.values()))
-    steps = {}
+    dag, steps = workflow.dag, {}
     for one in dag.needrun_jobs():
         stage = STAGES.get(one.rule.name)
         members = stage.members(one.wildcards) if stage else []
@@ -30,6 +37,10 @@ def prepare(dag):
             Path(stage.key_file(one.wildcards.study, recording)).unlink(missing_ok=True)
         steps[dag.jobid(one)] = Step(one.rule.name, len(members) or 1)
     SESSION.follow(steps)
+
+
+onsuccess:
+    SESSION.succeed()
 
 
 rule recording_file:
