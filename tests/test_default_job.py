@@ -8,6 +8,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 
@@ -77,7 +78,9 @@ def test_the_reports_open_in_a_browser_and_say_that_they_are_simulated(tmp_path)
 
 def test_the_study_finds_the_planted_effect_and_the_plan_gives_a_size():
     pairs = table("example-novel-tank/statistics/comparisons").query("role == 'primary'").set_index("level")
-    assert pairs.loc["100", "difference"] > 0 and pairs.loc["100", "p"] < 0.05
+    assert pairs.loc["100", "metric"] == "top_time" and pairs.loc["100", "low"] > 0 and pairs.loc["100", "p"] < 0.05
+    sheets = pd.read_excel(RESULTS / "example-novel-tank" / "assay.xlsx", None, engine="calamine")
+    assert len(sheets["Fish"]) == 48 and sheets["Trends"].query("role == 'primary'")["low"].iloc[-1] > 0
     (size,) = table("next-experiment/sample-size").itertuples()
     assert size.plug_in < size.tanks_per_arm <= size.largest
 

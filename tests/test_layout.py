@@ -82,10 +82,10 @@ raw = read(recognise(Path("track.myt")), Path("track.myt"))
 assert raw.unit == "px"
 assert round(mean(Tracks(raw.positions[None], 5, Scene(arena=Box(size=(300, 10)))), "Darting share"), 2) == 0.25
 
-changes = None, "twice the darting share"
-plain, more = (api.simulate("side-view", tanks=300, duration=30, change=change) for change in changes)
-shares = mean(plain, "darting_share"), mean(more, "darting_share")
-assert 1.5 < shares[1] / shares[0] < 2.5, shares
+changes = None, "50% more darting share"
+trials = (api.simulate("caffeine", tanks=300, duration=30, change=change) for change in changes)
+shares = [api.measure(one, ["darting_share"]).query("fish == '1'")["value"].mean() for one in trials]  # the treated
+assert 1.3 < shares[1] / shares[0] < 1.7, shares
 
 off, on = (simulate(Trial(ALONE, 30), fish(turn_slowing=k), tank_keys(20, 1)) for k in (0, 0.4))
 assert mean(on, "speed") < 0.9 * mean(off, "speed")

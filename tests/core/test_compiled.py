@@ -72,6 +72,12 @@ def test_an_edit_two_imports_away_takes_effect_even_if_made_while_a_job_runs(lib
 
 
 @pytest.mark.slow
+def test_another_copy_of_the_same_code_compiles_nothing(library, tmp_path):
+    assert library.run() == (20, 2)
+    assert Library(tmp_path / "copy").run(NUMBA_CACHE_DIR=str(library.cache)) == (20, 0)
+
+
+@pytest.mark.slow
 def test_unlike_processors_share_a_cache_but_no_file_in_it(library):
     assert library.run() == (20, 2)
     before = {path: path.read_bytes() for path in library.cache.rglob("*.nb?")}

@@ -50,10 +50,3 @@ def test_the_medaka_pairs_are_counted_once_and_tested_by_their_runs(real_data):
     assert {*rows["n"], *rows["n_control"]} == {60, 68, 76}
     assert found.measurements["subject"].nunique() == 204
     assert "The run is the unit of every test" in " ".join(found.design["note"])
-
-
-def test_the_planted_effect_of_the_worked_example_is_found(tmp_path):
-    sheets = assay(tmp_path, ROOT / "config" / "studies" / "example-novel-tank.yaml", "example-novel-tank")
-    highest, trend = (sheets[name].query("role == 'primary'").iloc[-1] for name in ("Comparisons", "Trends"))
-    assert len(sheets["Fish"]) == 48 and (highest.level, highest.metric) == (100, "top_time")
-    assert highest.low > 0 and trend.low > 0

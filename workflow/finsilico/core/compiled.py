@@ -13,6 +13,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import numba
 from filelock import FileLock
+from numba.core.caching import UserProvidedCacheLocator
 from numba.core.registry import cpu_target
 from platformdirs import user_cache_path
 
@@ -35,6 +36,17 @@ def _platform() -> str:
     return hashlib.sha256(repr(traits).encode()).hexdigest()[:8]
 
 
+class _Locator(UserProvidedCacheLocator):
+    """Lets every copy of the library share compiled code. The folder's name already says which code it is."""
+
+    @classmethod
+    def get_suitable_cache_subpath(cls, py_file: str) -> str:
+        return ""
+
+    def get_source_stamp(self) -> None:
+        return None
+
+
 def _dispatcher(function: Callable[..., Any], code: str) -> Any:
     folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("finsilico")) / _platform() / code
     lock = FileLock(folder / f"{function.__name__}.lock")
@@ -45,11 +57,13 @@ def _dispatcher(function: Callable[..., Any], code: str) -> Any:
         warnings.warn(f"Every job compiles anew ({error}). Set NUMBA_CACHE_DIR to a writable folder.", stacklevel=1)
         return numba.njit(**OPTIONS)(function)
 
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)  # type: ignore[attr-defined]
+    config: Any = numba.config
+    usual = config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES
+    config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = str(folder), f"{__name__}.{_Locator.__name__}"
     try:
         dispatcher = numba.njit(cache=True, **OPTIONS)(function)
     finally:
-        numba.config.CACHE_DIR = usual  # type: ignore[attr-defined]
+        config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = usual
     dispatcher.compile = lock(dispatcher.compile)  # numba calls this to load or compile each new set of argument types
     return dispatcher
 
