@@ -16,7 +16,7 @@ PACKAGE = Path(__file__).parents[1]
 
 class _Source(NamedTuple):
     digest: str
-    imports: frozenset[Path]
+    imports: frozenset[str]
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:
@@ -27,16 +27,17 @@ def _statements(node: ast.AST) -> Iterator[ast.AST]:
             yield from _statements(child)
 
 
-def _imported_files(node: ast.AST) -> Iterator[Path]:
-    names = []
-    if isinstance(node, ast.Import):
-        names = [alias.name for alias in node.names]
-    elif isinstance(node, ast.ImportFrom) and node.module:
-        names = [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-    for package, *parts in (name.split(".") for name in names):
-        if package == PACKAGE.name and parts:
-            stem = PACKAGE.joinpath(*parts)
-            yield from (path for path in (stem.with_suffix(".py"), stem / "__init__.py") if path.is_file())
+def _imported_names(node: ast.AST) -> list[str]:
+    if isinstance(node, ast.ImportFrom) and node.module:
+        return [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+    return [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+
+
+@cache
+def _modules(package: Path) -> dict[str, Path]:
+    """Return the file of each module of the library, by the name under which it is imported."""
+    files = {path.relative_to(package.parent).with_suffix("").parts: path for path in package.rglob("*.py")}
+    return {".".join(parts).removesuffix(".__init__"): path for parts, path in files.items()}
 
 
 def _without_wording(node: ast.AST) -> None:
@@ -50,7 +51,7 @@ def _without_wording(node: ast.AST) -> None:
 
 @cache
 def _parse(text: bytes, wording: bool) -> _Source:
-    tree, imports = ast.parse(text), set[Path]()
+    tree, imports = ast.parse(text), set[str]()
     for node in _statements(tree):
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
             node.body = [
@@ -60,7 +61,7 @@ def _parse(text: bytes, wording: bool) -> _Source:
             ]
         if not wording:
             _without_wording(node)
-        imports.update(path for path in _imported_files(node) if wording or not path.is_relative_to(PACKAGE / "report"))
+        imports.update(name for name in _imported_names(node) if wording or name.split(".")[1:2] != ["report"])
     return _Source(hashlib.sha256(ast.dump(tree).encode()).hexdigest(), frozenset(imports))
 
 
@@ -70,8 +71,9 @@ def fingerprint(path: Path, *, wording: bool = False) -> str:
     Unless `wording` counts, that leaves out all of `finsilico.report`, the messages of errors and every `meaning`.
     """
     found: dict[Path, _Source] = {}
-    pending = {path}
+    pending, modules = {path}, _modules(PACKAGE)
     while pending:
         found |= {source: _parse(source.read_bytes(), wording) for source in pending}
-        pending = {imported for source in pending for imported in found[source].imports} - found.keys()
+        names = {name for source in pending for name in found[source].imports if "." in name}
+        pending = {modules[name] for name in names & modules.keys()} - found.keys()
     return hashlib.sha256("".join(sorted(source.digest for source in found.values())).encode()).hexdigest()[:16]
