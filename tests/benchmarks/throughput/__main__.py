@@ -25,7 +25,7 @@ if options.action == "show":
     print(f"\n{summary.rates_table(rates)}\n\n{summary.growth_table(growth)}\n")
 elif options.action == "scripts":
     with TemporaryDirectory() as folder:
-        print(summary.scripts_table(run_workflow(Path(folder), options.cores, "--config", *options.config)[2]))
+        print(summary.scripts_table(run_workflow(Path(folder), options.cores, "--config", *options.config)[1]))
 else:
     measure = measure_rates if options.action == "rates" else measure_growth
     write_table(measure(options.cores), options.table, Simulated(simulated=True))

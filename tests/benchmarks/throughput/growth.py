@@ -1,7 +1,6 @@
 """How time and memory grow with the size of a sweep or a study, measured on the workflow as a user runs it."""
 
 import os
-import resource
 import subprocess
 import sys
 import time
@@ -21,16 +20,16 @@ FPS = 30
 
 
 def run_workflow(folder, cores, *arguments):
-    """Wall and CPU seconds of the whole run, and what each job took."""
+    """Wall seconds of the whole run, and what each job took."""
     costs = folder / "costs.txt"
     probe = {"PYTHONPATH": str(Path(__file__).with_name("probe")), "FINSILICO_JOB_COSTS": str(costs)}
     command = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "-d", folder, "--cores", str(cores)]
-    start, before = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    start = time.perf_counter()
     run = subprocess.run([*command, *arguments], env=os.environ | probe, capture_output=True, text=True)
     if run.returncode:
         sys.exit(run.stdout + run.stderr)
-    seconds, cpu = time.perf_counter() - start, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-    return seconds, cpu, pd.read_csv(costs, sep=" ", names=["script", "seconds", "cpu_seconds", "peak_mb"])
+    seconds = time.perf_counter() - start
+    return seconds, pd.read_csv(costs, sep=" ", names=["script", "seconds", "cpu_seconds", "peak_mb"])
 
 
 def sweep(folder, times):
@@ -73,10 +72,7 @@ def run_case(cores, prepare, *size):
 
 
 def measure_growth(cores):
-    """A row for each job, with the wall and CPU seconds of its whole run."""
+    """A row for each job, with the wall seconds of its whole run."""
     run_case(cores, *WARM_UP)
     runs = {case: run_case(cores, *recipe) for case, recipe in CASES.items()}
-    return pd.concat(
-        jobs.assign(case=case, cores=cores, run_seconds=seconds, run_cpu_seconds=cpu)
-        for case, (seconds, cpu, jobs) in runs.items()
-    )
+    return pd.concat(jobs.assign(case=case, cores=cores, run_seconds=seconds) for case, (seconds, jobs) in runs.items())

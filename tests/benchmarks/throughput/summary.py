@@ -24,9 +24,8 @@ def rates_table(rates):
 def growth_table(jobs):
     rows = []
     for case, run in jobs.groupby("case", sort=False):
-        seconds = run["run_seconds"].iloc[0], run["run_cpu_seconds"].iloc[0]
-        rows.append([case, len(run), *(f"{value:.1f}" for value in seconds), f"{run['peak_mb'].max():.0f}"])
-    return markdown(["Run", "Jobs", "Time (s)", "CPU time (s)", "Peak memory of a job (MB)"], rows)
+        rows.append([case, len(run), f"{run['run_seconds'].iloc[0]:.1f}", f"{run['peak_mb'].max():.0f}"])
+    return markdown(["Run", "Jobs", "Time (s)", "Peak memory of a job (MB)"], rows)
 
 
 def scripts_table(jobs):
