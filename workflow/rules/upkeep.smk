@@ -22,9 +22,8 @@ onstart:
         sys.exit(f"\n{STOPPED}{error}")
     os.environ.update(SERVED if workflow.local_exec else {})
     of_one = [rule for rule in workflow.rules if rule.wildcard_names in ({"study"}, {"experiment"})]
-    patterns = [
-        (rule.log[0], rule.output) for rule in of_one if rule.name != "export_population"
-    ]  # made on request
+    # An exported population is made only on request, so it is never among the targets.
+    patterns = [(rule.log[0], rule.output) for rule in of_one if rule.name != "export_population"]
     for name in SCOPE.files:
         stale.remove_outputs(name, patterns, set(map(str, TARGETS)))
     for name, recordings in ALL_RECORDINGS.items():

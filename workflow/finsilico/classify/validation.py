@@ -9,6 +9,7 @@ from scipy import stats
 from sklearn.metrics import confusion_matrix
 from sklearn.metrics.cluster import contingency_matrix
 from sklearn.model_selection import StratifiedKFold
+from statsmodels.stats.proportion import proportion_confint
 
 from finsilico.classify.classifiers import Classifier
 from finsilico.config.larvae import CrossValidationSettings
@@ -102,10 +103,7 @@ def interval(correct: np.ndarray, sample: Sample, validation: Validation) -> tup
     accuracy = balanced_accuracy(correct, sample.groups)
     # Each larva serves both to train and to test, which can double the variance of a binomial share.
     larvae = len(sizes) ** 2 / (1 / sizes).sum() / 2
-    z = stats.norm.ppf(0.975)
-    middle = (accuracy + z**2 / (2 * larvae)) / (1 + z**2 / larvae)
-    half = z * np.sqrt(accuracy * (1 - accuracy) / larvae + z**2 / (4 * larvae**2)) / (1 + z**2 / larvae)
-    low, high = middle - half, middle + half
+    low, high = proportion_confint(accuracy * larvae, larvae, method="wilson")
     if validation == "plates":
         recall = np.bincount(sample.groups, correct) / sizes
         influence = np.bincount(sample.plates, (correct - recall[sample.groups]) / (len(sizes) * sizes[sample.groups]))

@@ -160,6 +160,11 @@ class Design(BaseModel):
 def holds_one(table: pd.DataFrame, holder: str, column: str) -> bool:
     """Say whether each level of `holder` has a single level of `column`."""
     holders, levels = (table[name].array.factorize(use_na_sentinel=False)[0] for name in (holder, column))
-    last = np.zeros(len(table), levels.dtype)
-    last[holders] = levels
-    return bool((last[holders] == levels).all())
+    return constant_within(holders, levels)
+
+
+def constant_within(groups: np.ndarray, codes: np.ndarray) -> bool:
+    """Say whether all rows of a group have the same code. Groups are numbered from 0."""
+    last = np.zeros(groups.max(initial=0) + 1, codes.dtype)
+    last[groups] = codes
+    return bool((last[groups] == codes).all())

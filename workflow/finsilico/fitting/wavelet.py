@@ -6,6 +6,8 @@ import numpy as np
 import pywt
 from scipy.interpolate import CubicSpline
 
+from finsilico.core.arenas import finite
+
 WAVELET = "db4"
 LEVEL = 8  # the scaling function is tabulated at 2^LEVEL points per unit
 
@@ -41,7 +43,7 @@ def filtered(path: np.ndarray, fps: float, smoothing: float, step: float) -> np.
     """Filter a path [frame, axis], each run of seen frames alone, and read it off every `step` seconds."""
     at = np.round(np.arange(int((len(path) - 1) / (step * fps) + 1e-6) + 1) * step * fps, 6)
     result, taps = np.full((len(at), path.shape[1]), np.nan), weights(smoothing * fps)
-    seen = np.isfinite(path).all(axis=1)
+    seen = finite(path)
     for start, stop in np.flatnonzero(np.diff(seen, prepend=False, append=False)).reshape(-1, 2):
         if stop - start < 3:
             continue

@@ -10,6 +10,7 @@ import numpy as np
 from tqdm import tqdm
 
 from finsilico.config.document import paragraph
+from finsilico.core.arenas import finite
 from finsilico.errors import InputError, UnusableRecording
 from finsilico.init.naming import name_parts, patterns, view_of
 from finsilico.io.frames import RawTracks, arenas_in, assemble
@@ -39,7 +40,7 @@ class TrackSample:
     def points(self) -> Floats:
         """Return the tracked positions of all fish, as [point, axis]."""
         points = self.raw.positions.reshape(-1, self.raw.positions.shape[-1])
-        return points[np.isfinite(points).all(axis=1)]
+        return points[finite(points)]
 
     @property
     def kind(self) -> tuple[float | None, int]:

@@ -5,15 +5,21 @@ is a hash of the stage's code, the recording's settings and the files read for i
 is unchanged, so it does not matter which batch a recording falls in.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 Files = dict[str, str | list[str]]  # by the name of the script's argument
 
 LARGEST_BATCH = 32  # recordings
 FEWEST_BATCHES = 4  # so that a small study uses several cores too
+
+
+def stands(key_file: Path, key: str, outputs: Iterable[str | Path]) -> bool:
+    """Say whether one recording's files are all there, and were made under this key."""
+    return key_file.is_file() and key_file.read_text() == key and all(Path(one).exists() for one in outputs)
 
 
 class Product(NamedTuple):

@@ -15,6 +15,7 @@ from pydantic import BaseModel, validate_call
 
 from finsilico.errors import STOPPED, InputError
 from finsilico.io.checksums import checksum
+from finsilico.pipeline.batches import stands
 from finsilico.pipeline.launch import failure_file
 from finsilico.tables import Provenance, current_provenance, writing
 
@@ -57,10 +58,10 @@ def _call(script: Path, job: Job, call: Call, settings: dict[str, Any]) -> str:
     """Make one call unless its results stand already, and return their key."""
     inputs = checksums(call.inputs)
     key = hashlib.sha256(json.dumps([job.code, settings, list(call.arguments), inputs]).encode()).hexdigest()
-    if call.key_file and call.key_file.is_file():
-        if call.key_file.read_text() == key and all(path.exists() for path in call.outputs):
+    if call.key_file:
+        if stands(call.key_file, key, call.outputs):
             return key
-        call.key_file.unlink()
+        call.key_file.unlink(missing_ok=True)
     current_provenance.set(Provenance(seed=settings.get("seed", job.seed), inputs=inputs))
     main_of(script)(**call.arguments, **settings)
     if call.key_file:

@@ -48,10 +48,7 @@ def closing_lines(run: Run) -> Iterator[str]:
     for name in run.studies:
         yield from _findings(name)
     for folder in (RESULTS.resolve() / name for name in run.files):
-        report, written = (
-            folder / "report.html",
-            [one.stat().st_mtime for one in folder.glob("*") if one.suffix == ".parquet"],
-        )
+        report, written = folder / "report.html", [table.stat().st_mtime for table in folder.glob("*.parquet")]
         if report.is_file() and report.stat().st_mtime >= max(written, default=0):  # else only a stage was run again
             yield f"Report: {report}"
         elif folder.is_dir():

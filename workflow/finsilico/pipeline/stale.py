@@ -7,23 +7,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from finsilico.config.names import RESULTS
-from finsilico.pipeline.batches import Stage
+from finsilico.pipeline.batches import Stage, stands
 
 FIGURE_FILES = (".png", ".pdf", ".svg", ".parquet")
-
-
-def _stands(receipt: Path) -> bool:
-    return all(
-        Path(key_file).is_file() and Path(key_file).read_text() == key and all(Path(one).exists() for one in outputs)
-        for key_file, key, outputs in json.loads(receipt.read_text())
-    )
 
 
 def forget_undone(studies: Iterable[str]) -> None:
     """Remove each receipt whose files were since deleted or made anew, so that Snakemake runs its job again."""
     for folder in (RESULTS / study for study in studies):
         for receipt in folder.glob("stages/batches/*/*.json"):
-            if not _stands(receipt):
+            if not all(stands(Path(file), key, outputs) for file, key, outputs in json.loads(receipt.read_text())):
                 receipt.unlink()
         if not (folder / "report.html").is_file():
             (folder / "stages" / "assay-report.txt").unlink(missing_ok=True)

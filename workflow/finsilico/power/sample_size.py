@@ -231,9 +231,7 @@ def detectable_effects(analysis: PowerAnalysis) -> DetectableEffects:
         for contrast, effect in zip(analysis.contrasts, _least_effects(analysis, size), strict=True):
             assured, plug_in = effect * contrast.assured_sd, effect * contrast.sd
             percent = 100 * assured / contrast.mean if contrast.mean > 0 else np.nan
-            if (
-                percent < -100 and measure_named(analysis.measure).span[0] >= 0
-            ):  # no measure can fall by more than all of it
+            if percent < -100 and measure_named(analysis.measure).span[0] >= 0:  # it cannot fall below zero
                 assured = percent = np.nan
             rows.append((contrast.name, analysis.measure, analysis.unit, size, assured, percent, plug_in))
     columns = ["contrast", "measure", "unit", "tanks_per_arm", "detectable", "percent", "plug_in"]

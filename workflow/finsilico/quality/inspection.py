@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from finsilico.core.arenas import Points, norm
+from finsilico.core.arenas import Points, finite, norm
 from finsilico.core.tracks import AXES, SAMPLE_STEP, Tracks
 from finsilico.io.footage import Footage
 from finsilico.quality.glitches import glitches, jumps, outside
@@ -124,7 +124,7 @@ def _one_view_still(tracks: Tracks, top: Points, side: Points) -> Mask:
 
 def _agreement(tracks: Tracks, top: Points, side: Points) -> float:
     """Return the multiple correlation of the side view's horizontal axis with x and y; NaN if it hardly varies."""
-    both = np.isfinite(top + side).all(axis=1)
+    both = finite(top + side)
     if both.sum() < 10:
         return np.nan
     plane, across = top[both] - top[both].mean(axis=0), side[both, 0] - side[both, 0].mean()

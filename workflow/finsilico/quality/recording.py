@@ -29,10 +29,14 @@ class CheckedRecording:
     quality: Quality
     tracks: Tracks | None = None
     scene: Scene | None = None
-    activity: Activity | None = None
     plates: Plates | None = None
     footage: Footage | None = None
     inspections: Sequence[Inspection] = ()
+
+    @property
+    def activity(self) -> Activity | None:
+        """Return the wells' activity, if this is a plate that could be read."""
+        return self.plates.activity if self.plates else None
 
     @property
     def trace(self) -> Trace:
@@ -62,7 +66,7 @@ def _tank(name: str, files: RecordingFiles, settings: FootageSettings, simulated
 def _plate(name: str, files: RecordingFiles, settings: LarvalSettings) -> CheckedRecording:
     export = plate_export(files.files, ReadOptions(activity=settings.activity, bin_length=settings.bin_length))
     plates = on_plates(name, files.files[0], export, next(iter(files.plate_map), None), settings)
-    return CheckedRecording(judge_wells(name, plates, settings), activity=plates.activity, plates=plates)
+    return CheckedRecording(judge_wells(name, plates, settings), plates=plates)
 
 
 def read_recording(

@@ -100,7 +100,7 @@ class _Effects:
         return {"df": count, "df_residual": self.df, "statistic": statistic, "p": stats.f.sf(statistic, count, self.df)}
 
     def slope(self, contrast: Values, own: list[pd.Series], alpha: float) -> dict[str, float]:
-        """Interval a slope with the model's error or, if larger, that of the `own` slopes that it averages."""
+        """Estimate a slope with the model's error or, if larger, that of the `own` slopes that it averages."""
         estimate = contrast @ self.estimates
         errors = [(np.sqrt(contrast @ self.covariance @ contrast), self.df)]
         parts, sizes = np.array([[part.var() / len(part) / len(own) ** 2, len(part)] for part in own]).T

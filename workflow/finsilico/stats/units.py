@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from finsilico.core.design import UNIT, holds_one
+from finsilico.core.design import UNIT, constant_within, holds_one
 from finsilico.stats.contrasts import Values
 from finsilico.stats.linear import groups_of, indicators
 from finsilico.tables import Table
@@ -43,10 +43,8 @@ def _centred(columns: Values, groups: np.ndarray) -> Values:
 
 def _varies(column: pd.Series, groups: np.ndarray) -> bool:
     """Say whether any group has several values in a column, leaving aside the missing ones."""
-    codes, last = column.array.factorize()[0], np.zeros(len(column), np.intp)
-    groups, codes = groups[codes >= 0], codes[codes >= 0]
-    last[groups] = codes
-    return bool((last[groups] != codes).any())
+    codes = column.array.factorize()[0]
+    return not constant_within(groups[codes >= 0], codes[codes >= 0])
 
 
 def averaged(table: Observations, keys: Sequence[str], factors: Sequence[str] = (), *, latency: bool) -> Observations:

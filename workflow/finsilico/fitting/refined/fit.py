@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from finsilico.core.arenas import finite
 from finsilico.core.fit import Status
 from finsilico.core.tracks import Tracks
 from finsilico.fitting.refined.search import Search
@@ -25,7 +26,7 @@ def tracking_noise(tracks: Tracks) -> float:
     positions = tracks.positions[0]
     jitter = np.abs(np.diff(positions, 4, axis=1))
     travel = np.linalg.norm(positions[:, 4:] - positions[:, :-4], axis=-1)
-    seen = np.isfinite(jitter).all(axis=-1)
+    seen = finite(jitter)
     if not seen.any():
         return 0.0
     typical = np.median(jitter[seen & (travel <= np.quantile(travel[seen], 0.25))])

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from finsilico.core.arenas import finite
 from finsilico.errors import UnusableRecording
 from finsilico.io.readers.exports import Animal, Floats, OfReading, TrackExport
 
@@ -46,4 +47,4 @@ def joined_fragments(export: TrackExport) -> TrackExport:
 
 
 def _seen(animal: Animal) -> np.ndarray:
-    return np.asarray(np.isfinite(animal.positions).all(axis=1))
+    return finite(animal.positions)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from finsilico.core.arenas import finite
 from finsilico.core.findings import Findings
 from finsilico.io.files.cells import key
 from finsilico.io.readers.exports import Floats, OfReading, choose, doubtful
@@ -22,7 +23,7 @@ def parts_to_read(path: Path, parts: Sequence[str], point: str | None) -> list[s
 
 def confident(positions: Floats, confidence: Floats | None, least: float | None, default: float) -> Floats:
     """Blank one part's [frame, axis] where it is doubtful or at 0, 0, which is how some exports write a lost part."""
-    lost = ~np.isfinite(positions).all(axis=1) | (positions == 0).all(axis=1)
+    lost = ~finite(positions) | (positions == 0).all(axis=1)
     if confidence is not None:
         lost |= doubtful(confidence, least, default)
     return np.where(lost[:, None], np.nan, positions)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from finsilico.core.arenas import Box, bounds
+from finsilico.core.arenas import Box, bounds, finite
 from finsilico.core.tracks import Tracks
 from finsilico.report.figures.style import GREY, GROUP_COLOURS, SOURCE_COLOURS
 
@@ -54,7 +54,7 @@ def _frame(background: Image.Image, views: list[_View], frame: int, start: float
         for path, colour in zip(view.paths, view.colours, strict=True):
             tail = path[max(frame - TAIL_STEPS, 0) : frame + 1]
             if len(tail) and np.isfinite(tail[-1]).all():
-                pen.line(tail[np.isfinite(tail).all(axis=1)].ravel().tolist(), colour)
+                pen.line(tail[finite(tail)].ravel().tolist(), colour)
                 pen.circle(tail[-1].tolist(), 3, colour)
     return image
 

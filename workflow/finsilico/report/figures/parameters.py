@@ -24,6 +24,7 @@ from finsilico.report.figures.style import (
     panels,
 )
 from finsilico.report.text.fitting import described
+from finsilico.report.text.phrases import in_words
 from finsilico.stats.anova import Pairs, letters
 from finsilico.stats.effects import summarise
 
@@ -44,7 +45,7 @@ TOPICS = (
 
 
 def _label(axes: Axes, name: str, subjects: str = "") -> None:
-    parameter, title = PARAMETERS[name], name.replace("_", " ").capitalize()
+    parameter, title = PARAMETERS[name], in_words(name).capitalize()
     axes.set_title(wrapped(f"{title}, {WHO[subjects]}" if subjects in WHO else title, 34), pad=12)
     axes.set_ylabel(parameter.symbol if parameter.unit == "1" else f"{parameter.symbol} ({parameter.unit})")
 

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from finsilico.report.text.findings import Wording, sentence
+from finsilico.report.text.phrases import in_words
 from finsilico.report.text.statistics import STATISTICS
 from finsilico.stats.findings import OfDesign
 from finsilico.tables import Simulated, write_table
@@ -95,7 +96,7 @@ EXTRAPOLATIONS = ["poor twin", "dose", "tank", "group size", "duration", "extens
 def worded_notes(notes: Notes) -> pd.DataFrame:
     """Return notes.parquet: each note's scenario, kind and sentence, and whether it is an extrapolation."""
     rows = [
-        (scenario, KINDS.get(one.kind, one.kind.name.lower().replace("_", " ")), sentence(one, WORDING))
+        (scenario, KINDS.get(one.kind, in_words(one.kind.name.lower())), sentence(one, WORDING))
         for scenario, (one,) in notes.itertuples(index=False)
     ]
     table = pd.DataFrame(rows, columns=["scenario", "kind", "note"], dtype="str").drop_duplicates()

@@ -8,6 +8,7 @@ import pandas as pd
 from finsilico.core.design import FEWEST, Role
 from finsilico.core.findings import Finding, Kind
 from finsilico.report.text.findings import Wording, sentence, worded
+from finsilico.report.text.phrases import in_words
 from finsilico.stats.assay import DesignFindings, Statistics
 from finsilico.stats.findings import OfDesign, OfTest
 
@@ -137,7 +138,7 @@ def confounding_cautions(design: DesignFindings, factor: str | None = None) -> l
 def _status(finding: Finding) -> str:
     if role := finding.figures.get("role"):
         return "not used" if role in (Role.UNUSED, Role.BLOCK) else str(role)
-    return _STATUS.get(finding.kind, finding.kind.name.lower().replace("_", " "))
+    return _STATUS.get(finding.kind, in_words(finding.kind.name.lower()))
 
 
 def _design(design: DesignFindings) -> pd.DataFrame:
